@@ -1,0 +1,233 @@
+// Package net decides what happens to a message: when it arrives, or whether it is lost,
+// duplicated or held.
+
+// Every draw is a hash of the seed, the link, the purpose and the message's number on that link.
+// So turning one fault off, or removing a node, leaves the fate of other messages as it was.
+package net
+
+import (
+	"time"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/random"
+)
+
+// Config is how the network behaves when no step interferes.
+type Config struct {
+	Delay     clock.Range
+	Loss      random.Chance
+	Duplicate random.Chance
+	FIFO      bool // links deliver in the order of sending; otherwise unequal delays reorder
+	Tail      Tail
+	Burst     Burst
+	Links     []Link
+}
+
+// Tail makes some messages much slower than the rest. Each doubling of the delay within the range
+// is equally likely, which gives a heavy tail.
+type Tail struct {
+	Chance random.Chance
+	Delay  clock.Range
+}
+
+// Burst loses runs of Length messages on a link. Chance is the share of messages lost this way.
+type Burst struct {
+	Chance random.Chance
+	Length int
+}
+
+// Link gives one direction of one link a delay or a tail of its own.
+type Link struct {
+	From, To NodeID
+	Delay    clock.Range
+	Tail     Tail
+}
+
+// Cause says why a message did not simply arrive once, after the usual delay.
+type Cause uint8
+
+// The causes. Noise is the background of Config: loss, bursts, duplication and tails.
+const (
+	NoCause Cause = iota
+	ByNoise
+	ByRule
+	ByCut
+)
+
+// Fate is what happens to one message.
+type Fate struct {
+	Number      uint32 // on its link, from 1
+	Lost        Cause  // if set, nothing below is
+	Slowed      Cause
+	Duplicated  Cause
+	HeldBy      *Rule // if set, the message waits until Release is asked for its arrival
+	Arrival     time.Duration
+	CopyArrival time.Duration // if Duplicated
+}
+
+// The purposes of draws.
+const (
+	forDelay uint64 = iota
+	forLoss
+	forBurst
+	forTail
+	forTailDelay
+	forDuplicate
+	forCopyDelay
+	forRelease
+	forRule
+	purposes = 16
+)
+
+type link struct {
+	key         uint64
+	lastArrival time.Duration
+	sent        uint32
+	newest      uint32 // the highest number delivered
+	cuts        int32
+	rules       int32 // how many rules cover it
+	own         *Link
+	heldBy      *Rule // on a FIFO link, what later messages queue behind
+}
+
+// Network holds the links between all nodes and clients.
+type Network struct {
+	config  Config
+	noisy   bool
+	links   []link
+	clients int
+	width   int
+	rules   []*Rule
+}
+
+// New returns a network for n1 to n<nodes> and c1 to c<clients>.
+func New(config Config, seed uint64, nodes, clients int) *Network {
+	n := &Network{config: config, clients: clients, width: nodes + clients + 1}
+	n.noisy = config.Loss > 0 || config.Duplicate > 0 || config.Tail.Chance > 0 || config.Burst.Chance > 0
+	n.links = make([]link, n.width*n.width)
+	for from := Client(clients); from <= NodeID(nodes); from++ {
+		key := random.Hash(random.Hash(seed, 'n'), uint64(from))
+		for to := Client(clients); to <= NodeID(nodes); to++ {
+			n.link(from, to).key = random.Hash(key, uint64(to))
+		}
+	}
+	for i := range config.Links {
+		own := &config.Links[i]
+		n.link(own.From, own.To).own = own
+		n.noisy = n.noisy || own.Tail.Chance > 0
+	}
+	return n
+}
+
+func (n *Network) link(from, to NodeID) *link {
+	return &n.links[(int(from)+n.clients)*n.width+int(to)+n.clients]
+}
+
+func (l *link) draw(number uint32, purpose uint64) uint64 {
+	return random.Hash(l.key, uint64(number)*purposes+purpose)
+}
+
+// Send fills in the fate of the next message on a link. Kind is needed only if HasRules.
+func (n *Network) Send(now time.Duration, from, to NodeID, kind string, fate *Fate) {
+	l := n.link(from, to)
+	l.sent++
+	*fate = Fate{Number: l.sent}
+	if l.cuts > 0 {
+		fate.Lost = ByCut
+		return
+	}
+	delay := n.baseDelay(l).At(l.draw(l.sent, forDelay))
+	if n.noisy {
+		delay = n.addNoise(l, delay, fate)
+	}
+	if l.rules > 0 {
+		delay = n.applyRules(l, from, to, kind, delay, fate)
+	}
+	if fate.Lost != NoCause {
+		*fate = Fate{Number: fate.Number, Lost: fate.Lost}
+		return
+	}
+	if fate.HeldBy != nil {
+		fate.Duplicated = NoCause
+		return
+	}
+	fate.Arrival = n.arrival(l, now, delay)
+	if fate.Duplicated != NoCause {
+		fate.CopyArrival = n.arrival(l, now, delay+n.baseDelay(l).At(l.draw(l.sent, forCopyDelay)))
+	}
+}
+
+func (n *Network) baseDelay(l *link) clock.Range {
+	if l.own != nil && l.own.Delay.Max > 0 {
+		return l.own.Delay
+	}
+	return n.config.Delay
+}
+
+// arrival gives every message at least one tick, so that time passes in any exchange.
+func (n *Network) arrival(l *link, now, delay time.Duration) time.Duration {
+	at := now + max(delay, clock.Tick)
+	if n.config.FIFO {
+		at = max(at, l.lastArrival)
+		l.lastArrival = at
+	}
+	return at
+}
+
+func (n *Network) addNoise(l *link, delay time.Duration, fate *Fate) time.Duration {
+	hits := func(chance random.Chance, number uint32, purpose uint64) bool {
+		return chance > 0 && chance.Hits(l.draw(number, purpose))
+	}
+	burst := n.config.Burst
+	if hits(n.config.Loss, l.sent, forLoss) || burst.Length > 0 && hits(burst.Chance, l.sent/uint32(burst.Length), forBurst) {
+		fate.Lost = ByNoise
+	}
+	if hits(n.config.Duplicate, l.sent, forDuplicate) {
+		fate.Duplicated = ByNoise
+	}
+	tail := n.config.Tail
+	if l.own != nil && l.own.Tail.Chance > 0 {
+		tail = l.own.Tail
+	}
+	if hits(tail.Chance, l.sent, forTail) {
+		fate.Slowed = ByNoise
+		return tail.draw(random.New(l.draw(l.sent, forTailDelay)))
+	}
+	return delay
+}
+
+func (t Tail) draw(stream random.Stream) time.Duration {
+	least, doublings := max(t.Delay.Min, clock.Tick), 1
+	for least<<doublings < t.Delay.Max {
+		doublings++
+	}
+	least = min(least<<stream.IntN(doublings), t.Delay.Max)
+	return clock.Between(least, min(2*least, t.Delay.Max)).Draw(&stream)
+}
+
+// Release returns when a held message arrives, if it is let go now.
+func (n *Network) Release(now time.Duration, from, to NodeID, number uint32) time.Duration {
+	l := n.link(from, to)
+	return n.arrival(l, now, n.baseDelay(l).At(l.draw(number, forRelease)))
+}
+
+// Arrive reports whether the link is whole as a message reaches its end, and whether a message
+// that was sent later got there first.
+func (n *Network) Arrive(from, to NodeID, number uint32) (whole, overtaken bool) {
+	l := n.link(from, to)
+	if l.cuts > 0 {
+		return false, false
+	}
+	overtaken = number < l.newest
+	l.newest = max(l.newest, number)
+	return true, overtaken
+}
+
+// Cut breaks one direction of a link. Cuts add up: each needs its own Mend.
+func (n *Network) Cut(from, to NodeID) { n.link(from, to).cuts++ }
+
+// Mend undoes one Cut.
+func (n *Network) Mend(from, to NodeID) { n.link(from, to).cuts-- }
+
+// Calm stops loss, duplication and tails. Delays, cuts and rules stay.
+func (n *Network) Calm() { n.noisy = false }
