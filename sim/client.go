@@ -1,0 +1,293 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/net"
+	"github.com/simrun/simrun/random"
+)
+
+const (
+	forever = time.Duration(1<<63 - 1)
+	// A client follows this many hints in a row. After that, or with no hint, it waits for a
+	// fraction of the protocol's timeout: an election may be under way.
+	mostHops       = 3
+	waitsPerPeriod = 4
+)
+
+type reply struct {
+	ID     RequestID
+	Result history.Result
+	Token  any
+}
+
+func (*reply) Kind() string     { return "Reply" }
+func (r *reply) String() string { return fmt.Sprintf("%v %v", r.ID, r.Result) }
+
+type refusal struct {
+	ID   RequestID
+	Hint NodeID
+}
+
+func (*refusal) Kind() string { return "Refusal" }
+
+func (r *refusal) String() string {
+	if r.Hint == 0 {
+		return r.ID.String()
+	}
+	return fmt.Sprintf("%v, try %v", r.ID, r.Hint)
+}
+
+type origin uint8
+
+const (
+	drawn origin = iota
+	scripted
+	probing
+)
+
+// job is an operation that a client is to make.
+type job struct {
+	op            any
+	origin        origin
+	via           NodeID
+	untilAnswered bool
+	quiet         bool
+	step          int // if scripted
+}
+
+// client makes one request at a time, and records what it learns in the history.
+type client struct {
+	run     *run
+	id      NodeID
+	name    string
+	process int
+	alarm   alarm
+	routes  random.Stream
+	draws   random.Stream
+	draw    Draw
+	waiting fifo[job]
+	parked  bool
+	target  NodeID
+	token   any
+	seq     int
+	last    int // 1 more than the place of its latest operation in the history
+
+	// The request under way, if request is set.
+	request  *Request
+	job      job
+	deadline time.Duration
+	retries  int
+	hops     int
+	refused  bool
+}
+
+func (r *run) client(id NodeID) *client { return &r.clients[id.Number()-1] }
+
+func (r *run) addClients(count int) {
+	r.clients, r.processes = make([]client, count), count
+	for i := range r.clients {
+		c, id := &r.clients[i], net.Client(i+1)
+		*c = client{
+			run: r, id: id, name: id.String(), process: i + 1,
+			routes: random.New(r.scenario.Seed, routeStream, uint64(i)),
+			draws:  random.New(r.scenario.Seed, drawStream, uint64(i)),
+		}
+		c.draw = Draw{Config: r.config, Client: id, Rand: &c.draws}
+		r.everyone = append(r.everyone, id)
+	}
+}
+
+func (a Call) apply(f *firing) bool {
+	j := job{op: a.Op, origin: scripted, step: f.step}
+	if a.Via != "" {
+		via := f.nodes(Targets{a.Via})
+		if len(via) == 0 {
+			return false
+		}
+		j.via = via[0]
+	}
+	f.announce()
+	c := f.run.client(a.Client)
+	c.waiting.push(j)
+	if c.request == nil {
+		c.alarm.due, c.alarm.set = f.run.now, true
+		c.alarm.queueAs(f.run.urgently(), event{kind: clientEvent, to: c.id})
+	}
+	return true
+}
+
+func (c *client) wakeAt(at time.Duration) {
+	c.alarm.setFor(c.run, at, event{kind: clientEvent, to: c.id})
+}
+
+func (c *client) wake(e *event) {
+	r := c.run
+	if !c.alarm.rings(r, e) {
+		return
+	}
+	c.alarm.set = false
+	r.count(e)
+	switch {
+	case c.request == nil:
+		c.startNext()
+	case r.now >= c.deadline:
+		c.finish(history.Result{})
+	default:
+		if !c.refused {
+			c.retries--
+		}
+		c.hops = 0
+		c.sendTo(c.choose(true))
+	}
+}
+
+func (c *client) startNext() {
+	if c.waiting.len() > 0 {
+		c.start(c.waiting.pop())
+	} else if j, ok := c.run.load.next(c); ok {
+		c.start(j)
+	}
+}
+
+func (c *client) start(j job) {
+	r, load := c.run, &c.run.scenario.Workload
+	c.seq++
+	r.position++
+	r.history = append(r.history, history.Op{
+		Input: j.op, Client: c.name, Process: c.process, Call: r.position, Return: history.Never, Start: r.now, Final: j.quiet})
+	c.last = len(r.history)
+	c.request = &Request{RequestID{c.id, c.seq}, j.op, c.token}
+	c.job, c.deadline, c.retries, c.hops = j, r.now+load.Timeout, load.Retries, 0
+	if j.untilAnswered {
+		c.deadline = forever
+	}
+	if j.origin == scripted {
+		r.steps[j.step].op = c.last
+	}
+	if j.origin != probing {
+		r.requests++
+	}
+	if r.trace != nil {
+		r.emit(Event{Kind: Called, Node: c.id, Peer: j.via, Number: c.last - 1, Value: j.op})
+	}
+	c.sendTo(c.choose(c.target == 0 || load.Roam > 0 && c.routes.Happens(load.Roam)))
+}
+
+// choose picks the node to ask: afresh, or else the one that answered last.
+func (c *client) choose(afresh bool) NodeID {
+	config := c.run.config
+	if c.job.via != 0 {
+		return c.job.via
+	}
+	if config.Protocol.Route != nil {
+		if owner := config.Protocol.Route(config, c.job.op); owner != 0 {
+			return owner
+		}
+	}
+	if afresh || !c.run.serves[c.target] {
+		return random.Pick(&c.routes, config.Servers)
+	}
+	return c.target
+}
+
+func (c *client) sentOnce() bool { return c.job.via != 0 && !c.job.untilAnswered }
+
+func (c *client) sendTo(to NodeID) {
+	r, load := c.run, &c.run.scenario.Workload
+	c.target, c.refused = to, false
+	switch {
+	case c.job.untilAnswered:
+		c.wakeAt(r.now + 2*r.timeout)
+	case c.sentOnce() || c.retries == 0:
+		c.wakeAt(c.deadline)
+	default:
+		c.wakeAt(min(c.deadline, r.now+max(load.Timeout/time.Duration(load.Retries+1), time.Microsecond)))
+	}
+	r.send(c.id, to, c.request)
+}
+
+func (c *client) receive(from NodeID, msg Message) {
+	switch m := msg.(type) {
+	case *reply:
+		if c.request != nil && m.ID == c.request.ID {
+			if c.target = from; m.Token != nil {
+				c.token = m.Token
+			}
+			c.finish(m.Result)
+		}
+	case *refusal:
+		if c.request != nil && m.ID == c.request.ID && !c.refused && !c.sentOnce() {
+			c.follow(from, m.Hint)
+		}
+	default:
+		panic(fmt.Sprintf("%v sent %s to the client %v; answer clients with Reply or Refuse", from, kindOf(msg), c.id))
+	}
+}
+
+func (c *client) follow(from, hint NodeID) {
+	r := c.run
+	if hint > 0 && int(hint) <= len(r.nodes) && hint != from && c.hops < mostHops && c.job.via == 0 {
+		c.hops++
+		c.sendTo(hint)
+		return
+	}
+	c.refused = true
+	c.wakeAt(min(c.deadline, r.now+r.timeout/waitsPerPeriod))
+}
+
+func (c *client) finish(result history.Result) {
+	r, j := c.run, c.job
+	c.record(result)
+	switch j.origin {
+	case scripted:
+		r.stepEnded(j.step)
+	case drawn:
+		r.load.finished()
+	case probing:
+		r.probed(c, result)
+		return
+	}
+	if c.waiting.len() > 0 {
+		c.startNext()
+	} else {
+		r.load.think(c)
+	}
+	if r.settling {
+		r.continueProbes()
+	}
+}
+
+// record ends the request under way, in the history.
+func (c *client) record(result history.Result) {
+	r := c.run
+	r.position++
+	op := &r.history[c.last-1]
+	op.Result, op.Return, op.End = result, r.position, r.now
+	c.request, c.alarm.set = nil, false
+	switch result.Outcome {
+	case history.Succeeded:
+		r.stats.OpsOK++
+	case history.Failed, history.Aborted:
+		r.stats.OpsFailed++
+	case history.Unknown:
+		r.stats.OpsUnknown++
+		// The operation may still happen, so what this client does next is not ordered after it.
+		r.processes++
+		c.process, c.target = r.processes, 0
+	}
+	if r.trace != nil {
+		r.emit(Event{Kind: Ended, Node: c.id, Number: c.last - 1, Value: *op})
+	}
+}
+
+// look returns what the client knows now.
+func (c *client) look() *Draw {
+	c.draw.History = c.run.history
+	if c.last > 0 {
+		c.draw.Last = &c.run.history[c.last-1]
+	}
+	return &c.draw
+}

@@ -1,0 +1,131 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/random"
+)
+
+// Env is a node's whole world, from one boot to the next crash.
+type Env struct {
+	Config *Config
+
+	run     *run
+	node    *node
+	process Node
+	dead    bool // the node has crashed, so what the running handler still does has no effect
+	disk    Disk
+	timers  []*Timer // those that are running
+	inbox   []event  // what arrived while the node could not handle it
+	peers   []NodeID
+}
+
+// ID returns this node's address.
+func (e *Env) ID() NodeID { return e.node.id }
+
+// Peers returns all other nodes, in order. Do not change the list.
+func (e *Env) Peers() []NodeID {
+	if e.peers == nil {
+		e.peers = slices.Clip(slices.Concat(e.Config.Nodes[:e.ID()-1], e.Config.Nodes[e.ID():]))
+	}
+	return e.peers
+}
+
+// Send sends a message, which may be lost, delayed, duplicated or overtaken. A message to the node
+// itself takes the same risks. Do not change msg, or anything that it points to, afterwards.
+func (e *Env) Send(to NodeID, msg Message) {
+	switch {
+	case e.dead:
+	case to == 0 || int(to) > len(e.run.nodes) || int(-to) > len(e.run.clients):
+		panic(fmt.Sprintf("sent %s to %v, which does not exist", kindOf(msg), to))
+	case e.disk.flushes > 0:
+		e.disk.afterFlush(waiting{to: to, msg: msg})
+	default:
+		e.run.send(e.node.id, to, msg)
+	}
+}
+
+// Broadcast sends a message to every peer, in order.
+func (e *Env) Broadcast(msg Message) {
+	for _, peer := range e.Peers() {
+		e.Send(peer, msg)
+	}
+}
+
+// Reply gives a request its final answer. Any node may answer, and a retry must get the same
+// answer. Reply with a failure only if no copy of the request can ever take effect.
+func (e *Env) Reply(request *Request, result history.Result) { e.ReplyWithToken(request, result, nil) }
+
+// ReplyWithToken is Reply with a value that the client hands back in its later requests.
+func (e *Env) ReplyWithToken(request *Request, result history.Result, token any) {
+	if result.Outcome == history.Unknown {
+		panic("replied with no outcome; use history.OK, history.Fail or history.Abort")
+	}
+	e.Send(request.ID.Client, &reply{request.ID, result, token})
+}
+
+// Refuse tells a client to try again: at hint, or anywhere if that is zero. It promises nothing,
+// since another copy of the request may have taken effect.
+func (e *Env) Refuse(request *Request, hint NodeID) {
+	e.Send(request.ID.Client, &refusal{request.ID, hint})
+}
+
+// Now reads the node's monotonic clock, which timers follow. It may run fast or slow, and it keeps
+// running through pauses and restarts.
+func (e *Env) Now() time.Duration { return e.node.clock.Monotonic(e.run.now) }
+
+// Wall reads the node's wall clock, which can also jump, in either direction.
+func (e *Env) Wall() time.Duration { return e.node.clock.Wall(e.run.now) }
+
+// Rand returns the node's random stream.
+func (e *Env) Rand() *random.Stream { return &e.node.stream }
+
+// Disk returns the node's storage.
+func (e *Env) Disk() *Disk { return &e.disk }
+
+// SetRole says what the node now takes itself for, and in which term, ballot or view. Steps aim
+// by it, and traces show it.
+func (e *Env) SetRole(role string, epoch int) {
+	n, r := e.node, e.run
+	if e.dead || n.role == role && n.epoch == epoch {
+		return
+	}
+	n.role, n.epoch = role, epoch
+	if role == string(Leader) {
+		r.leaders = append(slices.DeleteFunc(r.leaders, func(id NodeID) bool { return id == n.id }), n.id)
+	}
+	r.emit(Event{Kind: RoleChanged, Node: n.id, Name: role, Number: epoch})
+}
+
+// Logf adds a line to the trace. It formats nothing unless the run is traced.
+func (e *Env) Logf(format string, args ...any) {
+	if e.run.trace != nil && !e.dead {
+		e.run.emit(Event{Kind: Logged, Node: e.node.id, Text: fmt.Sprintf(format, args...)})
+	}
+}
+
+// Status is a node as an observer sees it.
+type Status struct {
+	State
+	Timers []RunningTimer
+}
+
+// RunningTimer is a timer that will go off at Due, in virtual time.
+type RunningTimer struct {
+	Name string
+	Due  time.Duration
+}
+
+func (e *Env) status() Status {
+	var status Status
+	if inspector, ok := e.process.(Inspector); ok {
+		status.State = inspector.Inspect()
+	}
+	for _, t := range e.timers {
+		status.Timers = append(status.Timers, RunningTimer{t.name, t.due})
+	}
+	return status
+}

@@ -1,0 +1,145 @@
+package sim
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/simrun/simrun/internal/queue"
+)
+
+type eventKind uint8
+
+// The values are part of every fingerprint: add new ones at the end.
+const (
+	messageEvent eventKind = iota
+	timerEvent
+	syncedEvent // a sync's callback
+	commandEvent
+	bootEvent
+	syncEvent // the disk ends a sync
+	inboxEvent
+	clientEvent
+	stepEvent
+	undoEvent
+	settleEvent
+	settledEvent // a look at whether settling is over
+	deadlineEvent
+)
+
+// event is something that is due. What number and payload hold depends on the kind.
+type event struct {
+	kind     eventKind
+	from, to NodeID
+	number   uint32
+	payload  any
+}
+
+// Events of one instant run by rank: first what a step has just set off, then steps in file order,
+// then all others in the order in which they were queued.
+const (
+	firstStepRank   = 1 << 40
+	firstNormalRank = 1 << 41
+)
+
+const (
+	eventsPerPulse = 1 << 12
+	// A run is a runaway if this many events pass without time passing, or wait in the queue
+	// beyond what the size of the cluster explains.
+	mostEventsAtOnce = 1 << 19
+	mostQueued       = 200_000
+	queuedPerLink    = 32
+)
+
+var queues = sync.Pool{New: func() any { return queue.New[event]() }}
+
+func (r *run) schedule(at time.Duration) *event {
+	r.queued++
+	return r.queue.Push(at, firstNormalRank+r.queued)
+}
+
+func (r *run) urgently() *event {
+	r.queued++
+	return r.queue.Push(r.now, r.queued)
+}
+
+func (r *run) scheduleStep(kind eventKind, step int, at time.Duration) {
+	*r.queue.Push(at, firstStepRank+uint64(step)) = event{kind: kind, number: uint32(step)}
+}
+
+// loop handles events until the run is over or a panic interrupts it.
+func (r *run) loop() {
+	defer r.recoverPanic()
+	for !r.over {
+		var due *event
+		r.now, due = r.queue.Pop()
+		e := *due
+		if r.popped++; r.popped%eventsPerPulse == 0 {
+			r.pulse()
+		}
+		r.dispatch(&e)
+	}
+}
+
+func (r *run) dispatch(e *event) {
+	switch e.kind {
+	case messageEvent:
+		r.arrive(e)
+	case timerEvent, commandEvent, syncedEvent:
+		r.offer(r.node(e.to), e)
+	case syncEvent:
+		e.payload.(*Disk).endSync()
+	case inboxEvent:
+		r.takeFromInbox(e.payload.(*Env))
+	case bootEvent:
+		r.boot(r.node(e.to), e)
+	case clientEvent:
+		r.client(e.to).wake(e)
+	case stepEvent:
+		r.fireStep(int(e.number))
+	case undoEvent:
+		r.undoStep(int(e.number))
+	case settleEvent:
+		r.settle()
+	case settledEvent:
+		r.endIfSettled()
+	case deadlineEvent:
+		r.failToSettle()
+	}
+}
+
+// count adds an event that someone handles to the statistics and to the fingerprint.
+func (r *run) count(e *event) {
+	r.stats.Events++
+	who := uint64(e.kind)<<56 ^ uint64(uint16(e.from))<<40 ^ uint64(uint16(e.to))<<24
+	if e.kind == messageEvent {
+		who ^= uint64(e.number)
+	}
+	sum := (r.fingerprint ^ uint64(r.now)) * 0x9e3779b97f4a7c15
+	sum = (sum ^ sum>>32 ^ who) * 0xbf58476d1ce4e5b9
+	r.fingerprint = sum ^ sum>>29
+}
+
+// pulse makes the checks that are too slow to make on every event.
+func (r *run) pulse() {
+	if r.now != r.pulsedAt {
+		r.pulsedAt, r.poppedAtPulse = r.now, r.popped
+	}
+	switch {
+	case r.popped-r.poppedAtPulse >= mostEventsAtOnce:
+		r.fail(Runaway, fmt.Sprintf("%d events ran without any time passing; look for a timer that is reset to zero, or a sync that starts another", mostEventsAtOnce))
+	case r.popped >= MaxEvents:
+		r.giveUp(fmt.Sprintf("the run reached the limit of %d events; shorten its duration", MaxEvents))
+	case r.options.Pulse != nil && !r.options.Pulse():
+		r.interrupted, r.over = true, true
+	}
+}
+
+// flood is the panic that ends a handler which would queue events without end.
+type flood struct{ from NodeID }
+
+func (r *run) checkFlood(from NodeID, waiting int) {
+	if waiting > r.queueLimit {
+		panic(flood{from})
+	}
+}

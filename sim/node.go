@@ -1,0 +1,179 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/disk"
+	"github.com/simrun/simrun/random"
+)
+
+// Labels of the random streams.
+const (
+	nodeStream uint64 = iota + 1
+	diskStream
+	clockStream
+	routeStream
+	drawStream
+)
+
+// node is a machine: what outlives the crashes of the process on it.
+type node struct {
+	id     NodeID
+	env    *Env // nil while it is down
+	clock  clock.Clock
+	disk   disk.Disk
+	stream random.Stream
+	role   string
+	epoch  int
+
+	down, paused, stalled holds
+	rates                 overrides[clock.Rate]
+	syncTimes             overrides[clock.Range]
+
+	lastFact   *FactInfo
+	lastFactAt time.Duration
+}
+
+func (r *run) node(id NodeID) *node { return &r.nodes[id-1] }
+
+func (r *run) addNodes() {
+	s := r.scenario
+	r.nodes = make([]node, len(r.config.Nodes))
+	for _, id := range r.config.Nodes {
+		n := r.node(id)
+		n.id, n.stream = id, random.New(s.Seed, nodeStream, uint64(id))
+		n.disk, n.syncTimes.base = disk.New(s.Disk, random.New(s.Seed, diskStream, uint64(id))), s.Disk.Sync
+		n.rates.base = clock.Exact
+		if s.Clocks.Drift > clock.Exact {
+			n.rates.base = drawRate(random.New(s.Seed, clockStream, uint64(id)), s.Clocks.Drift)
+			r.setRate(n, n.rates.base)
+			r.stats.ClockFaults++
+		}
+		r.bootSoon(n)
+	}
+}
+
+// drawRate favours the two extremes, where bugs are.
+func drawRate(stream random.Stream, drift clock.Rate) clock.Rate {
+	between := clock.Exact + clock.Rate(stream.IntN(int(drift-clock.Exact)+1))
+	return random.Pick(&stream, []clock.Rate{clock.Exact, between, drift})
+}
+
+func (r *run) setRate(n *node, rate clock.Rate) {
+	if rate == n.clock.Rate() {
+		return
+	}
+	n.clock.SetRate(r.now, rate)
+	r.emit(Event{Kind: RateChanged, Node: n.id, Value: rate})
+	if n.env != nil {
+		for _, t := range n.env.timers {
+			t.schedule()
+		}
+	}
+}
+
+func (r *run) bootSoon(n *node) { *r.urgently() = event{kind: bootEvent, to: n.id} }
+
+func (r *run) boot(n *node, e *event) {
+	if n.env != nil || n.down.any() {
+		return
+	}
+	r.count(e)
+	r.traceNode(Booted, n)
+	env := &Env{Config: r.config, run: r, node: n}
+	env.disk.env = env
+	n.env, r.running = env, env
+	env.process = r.config.Protocol.Boot(env)
+	r.handled(env)
+}
+
+func (r *run) crash(n *node) {
+	if n.env == nil {
+		return
+	}
+	n.env.dead = true
+	n.env, n.role = nil, ""
+	n.paused.clear()
+	lost := n.disk.Crash()
+	r.stats.Crashes++
+	r.stats.LostRecords += int64(lost)
+	r.emit(Event{Kind: Crashed, Node: n.id, Number: lost})
+	r.tellMonitorsOfCrash(n)
+}
+
+func (r *run) resume(n *node) {
+	r.traceNode(Resumed, n)
+	n.env.disk.releaseFlushed()
+	if n.env != nil {
+		r.workInbox(n.env)
+	}
+}
+
+func (e *Env) blocked() bool { return e.node.paused.any() || e.disk.flushes > 0 }
+
+// offer gives an event to a node, or keeps it for later if the node cannot handle it yet.
+func (r *run) offer(n *node, e *event) {
+	switch env := n.env; {
+	case env == nil:
+	case env.blocked() || len(env.inbox) > 0:
+		env.inbox = append(env.inbox, *e)
+	default:
+		r.handle(env, e)
+	}
+}
+
+func (r *run) workInbox(env *Env) {
+	if len(env.inbox) > 0 && !env.dead && !env.blocked() {
+		*r.schedule(r.now) = event{kind: inboxEvent, payload: env}
+	}
+}
+
+func (r *run) takeFromInbox(env *Env) {
+	if len(env.inbox) == 0 || env.dead || env.blocked() {
+		return
+	}
+	next := env.inbox[0]
+	env.inbox = env.inbox[1:]
+	r.handle(env, &next)
+	r.workInbox(env)
+}
+
+// handle is the one place, beside boot, where a node's code is called.
+func (r *run) handle(env *Env, e *event) {
+	r.running = env
+	switch e.kind {
+	case messageEvent:
+		r.delivered(e)
+		env.process.Receive(e.from, e.payload)
+	case timerEvent:
+		timer := e.payload.(*Timer)
+		if timer.env != env || !timer.goesOff(e) {
+			r.running = nil
+			return
+		}
+		r.count(e)
+		if r.trace != nil {
+			r.emit(Event{Kind: TimerFired, Node: e.to, Name: timer.name})
+		}
+		timer.callback()
+	case syncedEvent:
+		r.count(e)
+		e.payload.(func())()
+	default:
+		act := e.payload.(Act)
+		r.count(e)
+		env.process.(Actor).Act(act.Action, act.Arg)
+	}
+	r.handled(env)
+	if e.kind == messageEvent && len(r.onDeliver) > 0 {
+		r.pullDelivered(e)
+	}
+}
+
+func (r *run) handled(env *Env) {
+	if r.options.Inspect && !env.dead {
+		r.emit(Event{Kind: Inspected, Node: env.node.id, Value: env.status()})
+	}
+	r.running = nil
+}

@@ -1,0 +1,192 @@
+// Package sim runs a distributed protocol on one thread, in virtual time, under faults.
+//
+// A [Protocol] says how to boot a [Node] and which [Workload] its clients run. A [Scenario] says
+// everything else: the size of the cluster, the network, and the steps that break things. [Run]
+// is a pure function of the two, so every run can be replayed.
+//
+// A node is a set of callbacks. It reaches the world only through its [Env], and uses no
+// goroutine, wall clock, global randomness or map order. Messages and disk records travel by
+// reference: never change one after handing it over.
+package sim
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/simrun/simrun/net"
+)
+
+// NodeID is the address of a node (n1, n2, ...) or of a client (c1, c2, ...). Zero is nobody.
+type NodeID = net.NodeID
+
+// Message is anything that a node sends. Use one struct for each kind, and a type switch.
+type Message = any
+
+// Node is one process of a protocol, from a boot to the next crash.
+type Node interface {
+	// Receive handles a message from a peer, or a *[Request] from a client.
+	Receive(from NodeID, msg Message)
+}
+
+// Protocol is a system under test. Name, Boot and Workload are enough to run it. The rest is
+// optional, and is all that the generator, the scenario reader and the viewer know of it.
+type Protocol struct {
+	Name     string
+	Boot     func(*Env) Node // at the first start and at every restart
+	Workload *Workload
+
+	Summary  string
+	Aliases  []string
+	Groups   []Group  // without any, there is one group of 3 to 5 equal nodes
+	Roles    []string // what nodes pass to [Env.SetRole], so that steps can aim at them
+	Options  []AnyOption
+	Bugs     []*Bug
+	Commands []Command
+	Messages []MessageKind
+	Timers   []TimerKind
+	Facts    []AnyFact
+	Monitors []Monitor
+	Stats    []Stat
+
+	// Consistency names the model that the history must satisfy. The default is [Linearizable].
+	Consistency func(*Config) string
+	// Validate refuses impossible settings. The generator then draws again.
+	Validate func(*Config) error
+	// Assume adjusts a default or drawn scenario to what the protocol takes for granted, such as
+	// FIFO links. Whatever a user states is applied afterwards.
+	Assume func(*Scenario)
+	// Timeout is how long a node waits before it suspects a peer; the default is 150ms. The
+	// generator keeps ordinary delays well below it, and scales faults by it.
+	Timeout func(*Config) time.Duration
+	// Route names the node that a client must send an operation to, or zero for any that serves.
+	Route func(c *Config, op any) NodeID
+	// Survives reports whether the others must still make progress if these nodes stay down.
+	Survives func(c *Config, down []NodeID) bool
+}
+
+// Group is a kind of node. Nodes are numbered through the groups in the order of declaration.
+type Group struct {
+	Name    string
+	Summary string
+	// Default is the size when a scenario gives none. When it gives only a total, the group with
+	// the largest Default takes the nodes that the others do not need.
+	Default int
+	Least   int   // also the size when a scenario lists other groups but not this one
+	Most    int   // 0 is no limit
+	Draw    []int // the sizes that the generator picks from
+	Serves  bool  // clients talk to these nodes; if no group says so, they talk to all
+}
+
+var defaultGroups = []Group{{Name: "node", Default: 3, Least: 1, Draw: []int{3, 4, 5}}}
+
+// NodeGroups returns the declared groups, or the default one.
+func (p *Protocol) NodeGroups() []Group {
+	if len(p.Groups) == 0 {
+		return defaultGroups
+	}
+	return p.Groups
+}
+
+// MessageKind declares a kind of message. A message's kind is the result of its Kind() string
+// method if it has one, or else the name of its Go type.
+type MessageKind struct {
+	Name    string
+	Summary string
+	Routine bool // sent all the time, as heartbeats are, and so hidden in timelines
+}
+
+var clientKinds = []MessageKind{
+	{Name: "Request", Summary: "a client's operation"},
+	{Name: "Reply", Summary: "the final answer to a request"},
+	{Name: "Refusal", Summary: "tells a client to try elsewhere"},
+}
+
+// MessageKinds returns the declared kinds of message, then those to and from clients.
+func (p *Protocol) MessageKinds() []MessageKind {
+	return append(p.Messages[:len(p.Messages):len(p.Messages)], clientKinds...)
+}
+
+func kindOf(msg Message) string {
+	if named, ok := msg.(interface{ Kind() string }); ok {
+		return named.Kind()
+	}
+	t := reflect.TypeOf(msg)
+	if t == nil {
+		return "nil"
+	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Name()
+}
+
+// TimerKind declares a timer's name.
+type TimerKind struct {
+	Name      string
+	Summary   string
+	Routine   bool // hidden in timelines
+	FireEarly bool // safety does not depend on its length, so the generator may fire it
+}
+
+// Command declares something that an operator can tell a node to do, with an [Act] step. The node
+// must be an [Actor].
+type Command struct {
+	Name      string
+	Summary   string
+	TakesNode bool   // the argument is a node or a role, and reaches the node as "n3"
+	Aim       Target // whom the generator tells; without one, any node
+	// Draw returns the arguments that the generator picks from. With none, it leaves the command out.
+	Draw func(*Config) []string
+}
+
+// Actor is a node that carries out its protocol's commands.
+type Actor interface {
+	Act(command, arg string)
+}
+
+// Stat declares a figure that monitors add to with [Watch.Add] or [Watch.AddTime]. The name of
+// one that holds time ends in _seconds.
+type Stat struct {
+	Name    string
+	Summary string
+}
+
+// Inspector is a node that shows its state, in the viewer and in the report of a stuck run.
+type Inspector interface {
+	// Inspect must change nothing.
+	Inspect() State
+}
+
+// State is what a node shows of itself.
+type State struct {
+	Fields []Field
+	Log    []Slot // the newest LogWindow at most
+}
+
+// LogWindow is how many slots of a log are worth showing.
+const LogWindow = 24
+
+// Field is one named part of a [State].
+type Field struct {
+	Name  string
+	Value any
+}
+
+// Slot is one entry of a node's log.
+type Slot struct {
+	Index int
+	Epoch int // the term or ballot that wrote it, which gives it its colour
+	Value any
+	Stage Stage
+}
+
+// Stage is how far a [Slot] has come.
+type Stage uint8
+
+// The stages, in order.
+const (
+	Unsynced Stage = iota
+	Stored
+	Committed
+	Applied
+)

@@ -1,0 +1,234 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/simrun/simrun/check"
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/internal/queue"
+	"github.com/simrun/simrun/net"
+	"github.com/simrun/simrun/random"
+)
+
+// Options say how a run is observed. None of them changes what happens in it.
+type Options struct {
+	// Trace, if set, is told of everything that happens. The event is valid only during the call.
+	Trace func(*Event)
+	// Inspect adds each node's [Status] to the trace after each of its handlers.
+	Inspect bool
+	// Pulse, if set, is called every few thousand events. Once it returns false, Run returns
+	// ErrInterrupted.
+	Pulse func() bool
+	// Terse skips the search for the few operations that prove a violation.
+	Terse bool
+}
+
+// ErrInterrupted is returned by [Run] when [Options.Pulse] has stopped it.
+var ErrInterrupted = errors.New("interrupted")
+
+// run is the state of one simulation.
+type run struct {
+	config   *Config
+	scenario *Scenario
+	options  Options
+	trace    func(*Event)
+	timeout  time.Duration
+
+	now           time.Duration
+	queue         *queue.Queue[event]
+	queued        uint64
+	popped        uint64
+	sent          uint64
+	queueLimit    int
+	pulsedAt      time.Duration
+	poppedAtPulse uint64
+	fingerprint   uint64
+	stats         Stats
+
+	nodes    []node
+	running  *Env     // whose handler is running, if any
+	leaders  []NodeID // all who have led, the latest last
+	serves   []bool   // by node id
+	everyone []NodeID // nodes, then clients
+	network  *net.Network
+	held     []held
+
+	clients   []client
+	load      load
+	history   []history.Op
+	position  int // of the latest call or return
+	processes int
+	requests  int
+
+	steps                     []stepState
+	onFact, onSend, onDeliver []*trigger
+
+	facts      []*factState
+	shared     []shared
+	onCrash    []func(NodeID)
+	onEnd      []func()
+	conditions []condition
+
+	settling    bool
+	settledFrom time.Duration
+	probes      probes
+
+	over        bool
+	interrupted bool
+	violation   *Violation
+	gaveUp      string
+}
+
+// Run simulates a scenario to its end or to its first violation, and judges it. The same protocol
+// and scenario give the same result. An error is about the input, never about the protocol's behaviour.
+func Run(p *Protocol, s *Scenario, options Options) (*Result, error) {
+	if s.Chaos != nil {
+		return nil, errors.New("a scenario with chaos is a template; have search.Generate draw a scenario from it")
+	}
+	config, clients, err := validate(p, s)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{config: config, scenario: s, options: options, trace: options.Trace, timeout: config.Timeout()}
+	r.queue = queues.Get().(*queue.Queue[event])
+	defer func() {
+		r.queue.Reset()
+		queues.Put(r.queue)
+	}()
+	r.guarded(func() { r.start(clients + 1) }) // the last client probes
+	for !r.over {
+		r.loop()
+	}
+	r.guarded(r.end)
+	r.checkHistory()
+	if r.interrupted {
+		return nil, ErrInterrupted
+	}
+	return r.result(), nil
+}
+
+func (r *run) guarded(work func()) {
+	defer r.recoverPanic()
+	work()
+}
+
+func (r *run) start(clients int) {
+	s, nodes := r.scenario, r.config.Nodes
+	r.everyone = append(make([]NodeID, 0, len(nodes)+clients), nodes...)
+	r.serves = make([]bool, len(nodes)+1)
+	for _, id := range r.config.Servers {
+		r.serves[id] = true
+	}
+	r.queueLimit = mostQueued + len(s.Steps) + queuedPerLink*len(nodes)*(len(nodes)+clients)
+	r.network = net.New(s.Network, s.Seed, len(nodes), clients)
+	r.addNodes()
+	r.addClients(clients)
+	r.armSteps()
+	r.scheduleStep(settleEvent, len(s.Steps), s.Duration)
+	r.startMonitors()
+	r.startLoad()
+}
+
+func (r *run) end() {
+	r.over = false // so that a monitor can still fail
+	defer func() { r.over = true }()
+	for i := range r.clients {
+		if c := &r.clients[i]; c.request != nil {
+			c.record(history.Result{})
+		}
+	}
+	for _, ended := range r.onEnd {
+		ended()
+	}
+}
+
+func (r *run) fail(property, message string) {
+	if r.violation == nil {
+		r.violation = &Violation{Property: property, Message: message, At: r.now}
+		r.trace = nil
+	}
+	r.over = true
+}
+
+func (r *run) giveUp(reason string) { r.gaveUp, r.over = reason, true }
+
+// checkHistory runs even if the cluster got stuck: a wrong answer came first, and matters more.
+func (r *run) checkHistory() {
+	if r.interrupted || r.violation != nil && r.violation.Property != Liveness {
+		return
+	}
+	options := check.Options{Terse: r.options.Terse}
+	if pulse := r.options.Pulse; pulse != nil {
+		options.Pulse = func() bool {
+			r.interrupted = r.interrupted || !pulse()
+			return !r.interrupted
+		}
+	}
+	workload, model := r.config.Protocol.Workload, r.config.Consistency()
+	switch finding := workload.Check(model, r.history, options); finding.Verdict {
+	case check.Inconclusive:
+		r.gaveUp = finding.Message
+	case check.Violation:
+		r.violation = &Violation{Property: workload.PropertyOf(model), Message: finding.Message, At: r.now}
+		if finding.Panic {
+			r.violation.Property = Panic
+		}
+		for _, call := range finding.AtFault {
+			r.violation.Ops = append(r.violation.Ops, slices.IndexFunc(r.history, func(op history.Op) bool { return op.Call == call }))
+		}
+		if len(r.violation.Ops) > 0 {
+			r.violation.At = r.history[r.violation.Ops[0]].End
+		}
+	case check.OK:
+	}
+}
+
+func (r *run) result() *Result {
+	for i := range r.history {
+		op := &r.history[i]
+		sum := random.Hash(r.fingerprint^uint64(op.Call)<<32^uint64(op.Return), uint64(op.Result.Outcome))
+		r.fingerprint = dump.Hash(dump.Hash(sum, op.Input), op.Result.Value)
+	}
+	r.stats.SimMicroseconds = r.now.Microseconds()
+	result := &Result{
+		Verdict: check.OK, Violation: r.violation, Fingerprint: Fingerprint(r.fingerprint), Stats: r.stats,
+		Facts: map[string]int{}, History: r.history, Requests: r.requests, SettledFrom: r.now,
+	}
+	if r.settling {
+		result.SettledFrom = r.settledFrom
+	}
+	switch {
+	case r.violation != nil:
+		result.Verdict = check.Violation
+	case r.gaveUp != "":
+		result.Verdict, result.Reason = check.Inconclusive, r.gaveUp
+	}
+	for _, fact := range r.facts {
+		if fact != nil {
+			result.Facts[fact.info.Name] += fact.count
+		}
+	}
+	for _, step := range r.steps {
+		result.Steps = append(result.Steps, step.status)
+	}
+	r.applyExpectations(result)
+	return result
+}
+
+// Fingerprint is a hash of a run's schedule and history. Equal runs have equal fingerprints.
+type Fingerprint uint64
+
+func (f Fingerprint) String() string { return fmt.Sprintf("%016x", uint64(f)) }
+
+// MarshalText writes the fingerprint as 16 hexadecimal digits.
+func (f Fingerprint) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (f *Fingerprint) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%x", (*uint64)(f))
+	return err
+}

@@ -1,0 +1,179 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/dump"
+)
+
+// probes is the client that asks for proof of life once the faults have ended.
+type probes struct {
+	client  *client
+	left    []Probe
+	quiet   bool // the quiet time has begun, and nothing has broken it
+	polling bool
+}
+
+// settle ends every fault, and gives the protocol a limited time to show that it still works.
+func (r *run) settle() {
+	if r.settling {
+		return
+	}
+	if r.scenario.Settle == 0 {
+		r.over = true
+		return
+	}
+	r.settling, r.settledFrom = true, r.now
+	r.emit(Event{Kind: Settling})
+	r.onFact, r.onSend, r.onDeliver = nil, nil, nil
+	r.network.Calm()
+	for _, id := range r.scenario.StayDown {
+		r.crash(r.node(id))
+		r.node(id).down.add()
+	}
+	for i := range r.steps {
+		r.undoStep(i)
+	}
+	for i := range r.nodes {
+		r.setRate(&r.nodes[i], clock.Exact)
+	}
+	*r.schedule(r.now + r.scenario.Settle) = event{kind: deadlineEvent}
+
+	c := &r.clients[len(r.clients)-1]
+	r.probes = probes{client: c, left: probesOf(r.config.Protocol.Workload, c.look())}
+	r.continueProbes()
+}
+
+func probesOf(workload *Workload, d *Draw) []Probe {
+	if workload.Probes != nil {
+		return workload.Probes(d)
+	}
+	var list []Probe
+	for _, operation := range workload.Operations {
+		list = append(list, Probe{Op: operation.draw(d)})
+	}
+	return list
+}
+
+// continueProbes is called whenever a client has finished something during settling.
+func (r *run) continueProbes() {
+	p := &r.probes
+	if len(p.left) == 0 {
+		if !p.polling && r.busyClient(false) == nil {
+			p.polling = true
+			*r.schedule(r.now) = event{kind: settledEvent}
+		}
+		return
+	}
+	if p.client.request != nil || p.client.waiting.len() > 0 {
+		return
+	}
+	next, wait := p.left[0], time.Duration(0)
+	if next.Quiet && !p.quiet {
+		if r.busyClient(false) != nil {
+			return
+		}
+		wait = r.scenario.Settle / 4
+	}
+	p.quiet = next.Quiet
+	r.probeAfter(wait)
+}
+
+func (r *run) probeAfter(wait time.Duration) {
+	c, next := r.probes.client, r.probes.left[0]
+	c.waiting.push(job{op: next.Op, origin: probing, via: next.Via, quiet: next.Quiet, untilAnswered: true})
+	c.wakeAt(r.now + wait)
+}
+
+// probed goes on after a probe's answer. An abort is no proof of life, so that probe is made again.
+func (r *run) probed(c *client, result history.Result) {
+	if result.Outcome == history.Aborted {
+		r.probeAfter(clock.Between(0, r.timeout).Draw(&c.routes))
+		return
+	}
+	r.probes.left = r.probes.left[1:]
+	r.continueProbes()
+}
+
+// busyClient returns a client with work left. With owed, only one whose request must be answered.
+func (r *run) busyClient(owed bool) *client {
+	for i := range r.clients {
+		c := &r.clients[i]
+		if c.request != nil && (!owed || c.job.untilAnswered) || !owed && c.waiting.len() > 0 {
+			return c
+		}
+	}
+	return nil
+}
+
+func (r *run) endIfSettled() {
+	if slices.ContainsFunc(r.conditions, func(c condition) bool { return c.unmet() != nil }) {
+		*r.schedule(r.now + r.timeout/waitsPerPeriod) = event{kind: settledEvent}
+		return
+	}
+	r.over = true
+}
+
+// failToSettle is the deadline. A request that may end unknown is no reason to fail.
+func (r *run) failToSettle() {
+	defer func() { r.over = true }()
+	stuck := func(property, what string) {
+		r.fail(property, fmt.Sprintf("%s %s after the faults had ended", what, clock.Format(r.scenario.Settle)))
+		r.violation.Detail = r.describeNodes()
+	}
+	if c := r.busyClient(true); c != nil {
+		stuck(Liveness, fmt.Sprintf("%v's %s had no answer", c.id, history.Describe(c.job.op)))
+		return
+	}
+	if left := r.probes.left; len(left) > 0 {
+		stuck(Liveness, fmt.Sprintf("%v's %s had not succeeded", r.probes.client.id, history.Describe(left[0].Op)))
+		return
+	}
+	for _, c := range r.conditions {
+		if err := c.unmet(); err != nil {
+			stuck(c.property, err.Error()+",")
+			return
+		}
+	}
+}
+
+// describeNodes gives each node's role, state, running timers and last fact.
+func (r *run) describeNodes() string {
+	lines := make([]string, len(r.nodes))
+	for i := range r.nodes {
+		n := &r.nodes[i]
+		parts := []string{"down"}
+		if n.env != nil {
+			parts = n.describe()
+		}
+		if n.lastFact != nil {
+			parts = append(parts, fmt.Sprintf("last fact %s at %s", n.lastFact.Name, clock.Stamp(n.lastFactAt)))
+		}
+		lines[i] = n.id.String() + ": " + strings.Join(parts, "; ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (n *node) describe() []string {
+	state := []string{"up"}
+	if n.role != "" {
+		state[0] = fmt.Sprintf("%s in epoch %d", n.role, n.epoch)
+	}
+	status := n.env.status()
+	for _, field := range status.Fields {
+		state = append(state, field.Name+"="+dump.Text(field.Value))
+	}
+	timers := "no timer running"
+	if len(status.Timers) > 0 {
+		timers = "timers"
+	}
+	for _, timer := range status.Timers {
+		timers += fmt.Sprintf(" %s@%s", timer.Name, clock.Stamp(timer.Due))
+	}
+	return []string{strings.Join(state, ", "), timers}
+}

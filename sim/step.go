@@ -1,0 +1,209 @@
+package sim
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/internal/suggest"
+)
+
+// StepStatus is what became of a step.
+type StepStatus uint8
+
+// The statuses.
+const (
+	NeverFired StepStatus = iota
+	NoTarget
+	Done
+)
+
+// cause is who set off a step's trigger.
+type cause struct{ it, peer NodeID }
+
+// stepState is a step's progress in a run.
+type stepState struct {
+	cause     cause
+	status    StepStatus
+	onNetwork bool
+	undo      []func()
+	op        int // for a request, 1 more than its place in the history
+}
+
+// trigger is a step that waits for a fact or a message.
+type trigger struct {
+	*Trigger
+	step    int
+	name    string // of the fact or the kind of message
+	matches int
+}
+
+func (r *run) armSteps() {
+	r.steps = make([]stepState, len(r.scenario.Steps))
+	for i, step := range r.scenario.Steps {
+		when := step.When
+		switch {
+		case when == nil:
+			r.scheduleStep(stepEvent, i, step.At+step.After)
+		case when.Previous && i == 0:
+			r.scheduleStep(stepEvent, i, step.After)
+		case when.Fact != "":
+			name, _ := r.config.factName(when.Fact)
+			r.onFact = append(r.onFact, &trigger{Trigger: when, step: i, name: name})
+		case when.Send != "":
+			name, _ := r.config.messageName(when.Send)
+			r.onSend = append(r.onSend, &trigger{Trigger: when, step: i, name: name})
+		case when.Deliver != "":
+			name, _ := r.config.messageName(when.Deliver)
+			r.onDeliver = append(r.onDeliver, &trigger{Trigger: when, step: i, name: name})
+		}
+	}
+}
+
+// pull offers something that happened to a list of triggers. Value is called only if needed.
+func (r *run) pull(triggers *[]*trigger, name string, from, to NodeID, by cause, value func() any) {
+	var due []*trigger
+	for _, t := range *triggers {
+		if t.name != name || r.now < t.Since || !r.matches(t.Node, from) || !r.matches(t.From, from) || !r.matches(t.To, to) {
+			continue
+		}
+		if len(t.Where) > 0 && !hasFields(value(), t.Where) {
+			continue
+		}
+		if t.matches++; t.matches >= t.Nth {
+			due = append(due, t)
+		}
+	}
+	if due == nil {
+		return
+	}
+	*triggers = slices.DeleteFunc(*triggers, func(t *trigger) bool { return slices.Contains(due, t) })
+	for _, t := range due {
+		r.steps[t.step].cause = by
+		if after := r.scenario.Steps[t.step].After; after > 0 {
+			r.scheduleStep(stepEvent, t.step, r.now+after)
+		} else {
+			r.fireStep(t.step)
+		}
+	}
+}
+
+func hasFields(value any, want map[string]string) bool {
+	v := reflect.Indirect(reflect.ValueOf(value))
+	for name, text := range want {
+		field := v
+		if v.Kind() == reflect.Struct {
+			field = v.FieldByNameFunc(func(field string) bool { return sameField(field, name) })
+		}
+		if !field.IsValid() || !field.CanInterface() || dump.Text(field.Interface()) != text {
+			return false
+		}
+	}
+	return true
+}
+
+// sameField lets a file say last-index for the Go field LastIndex.
+func sameField(field, name string) bool {
+	return suggest.Same(field, strings.ReplaceAll(name, "-", ""))
+}
+
+// firing is a step while its action is applied.
+type firing struct {
+	run  *run
+	step int
+	*stepState
+	taken     []NodeID
+	words     func() string
+	announced bool
+}
+
+// fireStep applies a step. It may be called from within a handler, so an action never runs a
+// node's code itself: it queues an urgent event.
+func (r *run) fireStep(i int) {
+	if r.settling {
+		return
+	}
+	r.stats.Events++
+	step, state := &r.scenario.Steps[i], &r.steps[i]
+	f := &firing{run: r, step: i, stepState: state}
+	if step.Do == nil || step.Do.apply(f) {
+		state.status = Done
+		f.announce()
+	} else {
+		state.status = NoTarget
+		r.emit(Event{Kind: StepSkipped, Step: i, Value: step.Note})
+	}
+	if step.For > 0 && len(state.undo) > 0 {
+		r.scheduleStep(undoEvent, i, r.now+step.For)
+	}
+	if _, isRequest := step.Do.(Call); !isRequest || state.status == NoTarget {
+		r.stepEnded(i)
+	}
+}
+
+// stepEnded sets off the next step, if that waits for this one.
+func (r *run) stepEnded(i int) {
+	if i+1 == len(r.steps) {
+		return
+	}
+	if next := &r.scenario.Steps[i+1]; next.When != nil && next.When.Previous {
+		r.steps[i+1].cause = r.steps[i].cause
+		r.scheduleStep(stepEvent, i+1, r.now+next.After)
+	}
+}
+
+func (r *run) undoStep(i int) {
+	state := &r.steps[i]
+	if len(state.undo) == 0 {
+		return
+	}
+	r.emit(Event{Kind: StepUndone, Step: i})
+	for _, undo := range state.undo {
+		undo()
+	}
+	state.undo = nil
+}
+
+// say gives the words for the step in a trace. They are worked out only if there is one.
+func (f *firing) say(words func() string) { f.words = words }
+
+// announce traces the step, once, so that it can come before its effects.
+func (f *firing) announce() {
+	if f.announced || f.run.trace == nil {
+		return
+	}
+	f.announced = true
+	text := ""
+	if f.words != nil {
+		text = f.words()
+	}
+	f.run.emit(Event{Kind: StepFired, Step: f.step, Text: text, Value: f.run.scenario.Steps[f.step].Note})
+}
+
+func (f *firing) eachNode(verb string, targets Targets, act func(*node) bool) bool {
+	return f.each(verb, f.nodes(targets), act)
+}
+
+// each acts on nodes, and reports whether the action applied to any.
+func (f *firing) each(verb string, ids []NodeID, act func(*node) bool) bool {
+	if len(ids) == 0 {
+		return false
+	}
+	f.say(func() string { return verb + " " + listIDs(ids) })
+	f.announce()
+	applied := false
+	for _, id := range ids {
+		applied = act(f.run.node(id)) || applied
+	}
+	return applied
+}
+
+// onUndo arranges that undoing the step lets go of a hold, and calls then if it was the last.
+func (f *firing) onUndo(letGo func() bool, then func()) {
+	f.undo = append(f.undo, func() {
+		if letGo() {
+			then()
+		}
+	})
+}

@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/simrun/simrun/net"
+)
+
+// EventKind says what an [Event] is, and so which of its fields are set.
+type EventKind string
+
+// Events of messages. Node is the sender, Peer the receiver, Name the kind of message, Number its
+// number on its link, and Value the message.
+const (
+	Sent      EventKind = "send"    // with its Fate
+	Delivered EventKind = "deliver" // as its handler begins
+	Lost      EventKind = "lose"    // on arrival: at a cut link if Fate.Lost says so, or else at a crashed node
+	Released  EventKind = "release" // by the step that held it
+)
+
+// Events of a Node.
+const (
+	Booted      EventKind = "boot"
+	Crashed     EventKind = "crash" // Number is the writes lost
+	Paused      EventKind = "pause"
+	Resumed     EventKind = "resume"
+	Stalled     EventKind = "stall"
+	Unstalled   EventKind = "unstall"
+	RateChanged EventKind = "rate"    // Value is the clock.Rate
+	RoleChanged EventKind = "role"    // Name is the role, Number the epoch
+	TimerFired  EventKind = "timer"   // Name is the timer
+	Wrote       EventKind = "write"   // Name is the kind of record, Value the record
+	Synced      EventKind = "sync"    // Number is the writes made safe
+	Reported    EventKind = "fact"    // Name is the fact, Value its details
+	Logged      EventKind = "log"     // with Text
+	Inspected   EventKind = "inspect" // Value is the Status
+)
+
+// Events of a client, which is Node. Number is the operation's place in the history.
+const (
+	Called EventKind = "call"    // Value is the input, Peer the node that alone is asked
+	Ended  EventKind = "outcome" // Value is the history.Op
+)
+
+// Events of the scenario. Step is the step's place in it.
+const (
+	StepFired   EventKind = "step" // Text is what it did, Value its note
+	StepSkipped EventKind = "skip" // it found no target; Value is its note
+	StepUndone  EventKind = "undo"
+	LinksCut    EventKind = "cut"  // Value is a []Link
+	LinksMended EventKind = "mend" // Value is a []Link
+	Settling    EventKind = "settle"
+)
+
+// Event is one line of a trace.
+type Event struct {
+	At         time.Duration
+	Kind       EventKind
+	Node, Peer NodeID
+	Name       string
+	Number     int
+	Step       int
+	Text       string
+	Value      any
+	Fate       net.Fate
+	Routine    bool // the protocol declares this message, timer or fact to be routine
+}
+
+// Link is one direction between two nodes or clients.
+type Link struct{ From, To NodeID }
+
+func (r *run) emit(e Event) {
+	if r.trace != nil {
+		r.emitTraced(e)
+	}
+}
+
+func (r *run) emitTraced(e Event) {
+	e.At = r.now
+	if e.Kind == TimerFired {
+		for _, kind := range r.config.Protocol.Timers {
+			e.Routine = e.Routine || kind.Routine && kind.Name == e.Name
+		}
+	}
+	r.trace(&e)
+}
+
+func (r *run) traceNode(kind EventKind, n *node) { r.emit(Event{Kind: kind, Node: n.id}) }
+
+func (r *run) traceMessage(kind EventKind, e *event, fate net.Fate) {
+	if r.trace == nil {
+		return
+	}
+	traced := Event{Kind: kind, Node: e.from, Peer: e.to, Name: kindOf(e.payload), Number: int(e.number), Value: e.payload, Fate: fate}
+	for _, declared := range r.config.Protocol.Messages {
+		traced.Routine = traced.Routine || declared.Routine && declared.Name == traced.Name
+	}
+	r.emit(traced)
+}

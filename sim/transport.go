@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/simrun/simrun/net"
+)
+
+// held is a message that a hold step keeps.
+type held struct {
+	by      *net.Rule
+	message event
+}
+
+func (r *run) send(from, to NodeID, msg Message) {
+	if len(r.onSend) > 0 {
+		r.pull(&r.onSend, kindOf(msg), from, to, cause{from, to}, func() any { return msg })
+		if !from.IsClient() && r.node(from).env == nil {
+			return
+		}
+	}
+	kind := ""
+	if r.network.HasRules(from, to) {
+		kind = kindOf(msg)
+	}
+	var fate net.Fate
+	r.network.Send(r.now, from, to, kind, &fate)
+	e := event{kind: messageEvent, from: from, to: to, number: fate.Number, payload: msg}
+	if r.trace != nil {
+		r.traceMessage(Sent, &e, fate)
+	}
+	switch {
+	case fate.Lost != net.NoCause:
+		r.stats.Dropped++
+	case fate.HeldBy != nil:
+		r.stats.Delayed++
+		r.held = append(r.held, held{fate.HeldBy, e})
+	default:
+		*r.schedule(fate.Arrival) = e
+		if fate.Slowed != net.NoCause {
+			r.stats.Delayed++
+		}
+		if fate.Duplicated != net.NoCause {
+			r.stats.Duplicated++
+			*r.schedule(fate.CopyArrival) = e
+		}
+	}
+	if r.sent++; r.sent%eventsPerPulse == 0 {
+		r.checkFlood(from, r.queue.Len())
+	}
+}
+
+// release lets go of the messages that a rule held.
+func (r *run) release(rule *net.Rule) {
+	r.held = slices.DeleteFunc(r.held, func(h held) bool {
+		if h.by == rule {
+			r.queueLimit++
+			*r.schedule(r.network.Release(r.now, h.message.from, h.message.to, h.message.number)) = h.message
+			r.traceMessage(Released, &h.message, net.Fate{})
+		}
+		return h.by == rule
+	})
+}
+
+func (r *run) arrive(e *event) {
+	whole, overtaken := r.network.Arrive(e.from, e.to, e.number)
+	if overtaken {
+		r.stats.Reordered++
+	}
+	switch {
+	case !whole:
+		r.stats.Dropped++
+		r.traceMessage(Lost, e, net.Fate{Lost: net.ByCut})
+	case e.to.IsClient():
+		r.delivered(e)
+		r.client(e.to).receive(e.from, e.payload)
+		if len(r.onDeliver) > 0 {
+			r.pullDelivered(e)
+		}
+	case r.node(e.to).env == nil:
+		r.stats.Dropped++
+		r.traceMessage(Lost, e, net.Fate{})
+	default:
+		r.offer(r.node(e.to), e)
+	}
+}
+
+func (r *run) delivered(e *event) {
+	r.count(e)
+	r.stats.Messages++
+	if r.trace != nil {
+		r.traceMessage(Delivered, e, net.Fate{})
+	}
+}
+
+func (r *run) pullDelivered(e *event) {
+	msg := e.payload
+	r.pull(&r.onDeliver, kindOf(msg), e.from, e.to, cause{e.to, e.from}, func() any { return msg })
+}

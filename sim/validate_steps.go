@@ -1,0 +1,256 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/suggest"
+	"github.com/simrun/simrun/net"
+)
+
+func (v *validator) steps(steps []Step) error {
+	if len(steps) > MaxSteps {
+		return within("steps", fmt.Errorf("there are %d steps; the limit is %d", len(steps), MaxSteps))
+	}
+	for i, step := range steps {
+		err := cmp.Or(
+			within("at", validDuration(step.At)),
+			within("after", validDuration(step.After)),
+			within("for", cmp.Or(validDuration(step.For), undoable(step))),
+			within("when", v.trigger(step.When)),
+			v.action(step.Do),
+		)
+		if err != nil {
+			return within(fmt.Sprintf("steps[%d]", i), err)
+		}
+	}
+	return nil
+}
+
+func undoable(step Step) error {
+	switch step.Do.(type) {
+	case nil, Restart, Resume, Wipe, Heal, Fire, Act, Call:
+		if step.For > 0 {
+			return errors.New("this step does nothing that lasts, so there is nothing to undo; remove for")
+		}
+	}
+	return nil
+}
+
+func (v *validator) trigger(t *Trigger) error {
+	if t == nil {
+		return nil
+	}
+	kinds := 0
+	for _, set := range []bool{t.Previous, t.Fact != "", t.Send != "", t.Deliver != ""} {
+		if set {
+			kinds++
+		}
+	}
+	var err error
+	switch {
+	case kinds != 1:
+		return errors.New("a trigger is previous, or has exactly one of fact, send and deliver")
+	case t.Previous:
+		return nil
+	case t.Fact != "" && (t.From != "" || t.To != ""):
+		return errors.New("a fact has no from or to; narrow it with node")
+	case t.Fact == "" && t.Node != "":
+		return errors.New("a message has no node; narrow it with from or to")
+	case t.Fact != "":
+		err = v.factFields(t)
+	default:
+		_, err = v.messageName(t.Send + t.Deliver)
+	}
+	for _, target := range []Target{t.Node, t.From, t.To} {
+		if target == It || target == Peer {
+			err = cmp.Or(err, fmt.Errorf("%q comes from the trigger, so it cannot narrow it", target))
+		} else if target != "" {
+			err = cmp.Or(err, v.target(target, t.Fact == ""))
+		}
+	}
+	return cmp.Or(err, within("since", validDuration(t.Since)), within("nth", inRange(t.Nth, 0, MaxEvents)))
+}
+
+func (v *validator) factFields(t *Trigger) error {
+	fact, err := v.fact(t.Fact)
+	if fact == nil || len(t.Where) == 0 {
+		return within("fact", err)
+	}
+	fields := []string{"value"}
+	if fact.Type.Kind() == reflect.Struct {
+		fields = nil
+		for _, field := range reflect.VisibleFields(fact.Type) {
+			if field.IsExported() {
+				fields = append(fields, strings.ToLower(field.Name))
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Where)) {
+		if !slices.ContainsFunc(fields, func(field string) bool { return sameField(field, name) }) {
+			return within("where."+name, suggest.Unknown("field of "+fact.Name, name, fields))
+		}
+	}
+	return nil
+}
+
+func (v *validator) action(action Action) error {
+	switch a := action.(type) {
+	case Crash:
+		return within("crash", v.nodes(Targets(a)))
+	case Restart:
+		return within("restart", v.nodes(Targets(a)))
+	case Pause:
+		return within("pause", v.nodes(Targets(a)))
+	case Resume:
+		return within("resume", v.nodes(Targets(a)))
+	case Wipe:
+		return within("wipe", v.nodes(Targets(a)))
+	case Stall:
+		return within("stall", v.nodes(Targets(a)))
+	case Isolate:
+		return within("isolate", v.someone(Targets(a)))
+	case Partition:
+		return within("partition", v.someone(slices.Concat(a...)))
+	case Cut:
+		return within("cut", v.ends(a.From, a.To))
+	case Drop:
+		return within("drop", v.traffic(Traffic(a), false))
+	case Duplicate:
+		return within("duplicate", v.traffic(Traffic(a), false))
+	case Hold:
+		return within("hold", v.traffic(Traffic(a), false))
+	case Slow:
+		return within("slow", v.traffic(Traffic(a), true))
+	case SlowDisk:
+		return within("slow-disk", cmp.Or(within("node", v.nodes(a.Node)), within("sync", a.Sync.Validate())))
+	case Clock:
+		return within("clock", cmp.Or(within("node", v.nodes(a.Node)), validClock(a)))
+	case Fire:
+		_, err := v.timerName(a.Timer)
+		return within("fire", cmp.Or(within("node", v.nodes(a.Node)), within("timer", err)))
+	case Act:
+		return within("act", cmp.Or(within("node", v.nodes(a.Node)), v.act(a)))
+	case Call:
+		return v.call(a)
+	}
+	return nil
+}
+
+func validClock(a Clock) error {
+	if a.Rate == 0 && a.Jump == 0 {
+		return errors.New("this changes nothing; give a rate, a jump or both")
+	}
+	return cmp.Or(
+		within("rate", inRange(cmp.Or(a.Rate, clock.Exact), clock.Slowest, clock.Fastest)),
+		within("jump", inRange(a.Jump, -clock.Longest, clock.Longest)))
+}
+
+func (v *validator) act(a Act) error {
+	command, err := v.command(a.Action)
+	if err != nil || !command.TakesNode {
+		return within("action", err)
+	}
+	return within("arg", v.target(Target(a.Arg), false))
+}
+
+func (v *validator) traffic(t Traffic, slow bool) error {
+	var err error
+	switch {
+	case slow && t.Delay.Max == 0:
+		return errors.New("slow needs a delay, such as delay: 200ms")
+	case !slow && t.Delay.Max != 0:
+		return within("delay", errors.New("only slow takes a delay"))
+	case t.Type != "":
+		_, err = v.messageName(t.Type)
+	}
+	return cmp.Or(within("type", err), v.ends(t.From, t.To), within("delay", t.Delay.Validate()), within("chance", validChance(t.Chance)),
+		within("count", inRange(t.Count, 0, MaxEvents)), within("nth", inRange(t.Nth, 0, MaxEvents)))
+}
+
+func (v *validator) call(a Call) error {
+	if !a.Client.IsClient() {
+		return within("client", errors.New("a request needs a client, such as client: c1"))
+	}
+	if !slices.ContainsFunc(v.Protocol.Workload.Operations, func(o Operation) bool { return o.Type == reflect.TypeOf(a.Op) }) {
+		return fmt.Errorf("%T is not an operation of %s", a.Op, v.Protocol.Name)
+	}
+	err := within("client", v.address(a.Client))
+	if a.Via != "" {
+		err = cmp.Or(err, within("via", v.target(a.Via, false)))
+	}
+	if a.Expect != "" {
+		_, unknown := suggest.Name("outcome", a.Expect, []string{"ok", "fail", "unknown"})
+		err = cmp.Or(err, within("expect", unknown))
+	}
+	if op, ok := a.Op.(interface{ Validate(*Config) error }); ok {
+		err = cmp.Or(err, within(history.Name(a.Op), op.Validate(v.Config)))
+	}
+	return err
+}
+
+func (v *validator) nodes(targets Targets) error { return v.nonEmpty(targets, false) }
+
+func (v *validator) someone(targets Targets) error { return v.nonEmpty(targets, true) }
+
+func (v *validator) nonEmpty(targets Targets, clientsToo bool) error {
+	if len(targets) == 0 {
+		return errors.New("no node is named; write one such as n1")
+	}
+	return v.targets(targets, clientsToo)
+}
+
+func (v *validator) ends(from, to Targets) error {
+	return cmp.Or(within("from", v.targets(from, true)), within("to", v.targets(to, true)))
+}
+
+func (v *validator) targets(targets Targets, clientsToo bool) error {
+	for _, target := range targets {
+		if err := v.target(target, clientsToo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *validator) target(target Target, clientsToo bool) error {
+	id, isAddress := net.ParseID(string(target))
+	switch {
+	case !clientsToo && (id.IsClient() || target == AllClients):
+		return fmt.Errorf("%s is not a node, and only a node will do here", target)
+	case isAddress:
+		return v.address(id)
+	}
+	names := append([]string{string(It), string(Peer), string(Any), string(AllNodes), string(AllClients)}, v.Protocol.Roles...)
+	if slices.Contains(names, string(Leader)) {
+		names = append(names, string(OldLeader))
+	}
+	if _, isGroup := v.group(string(target)); isGroup || slices.Contains(names, string(target)) {
+		return nil
+	}
+	for _, group := range v.Protocol.NodeGroups() {
+		names = append(names, group.Name)
+	}
+	return suggest.Unknown("node", string(target), append(names, strings.Fields(listIDs(v.Nodes))...))
+}
+
+func (v *validator) address(id NodeID) error {
+	switch {
+	case id == 0:
+		return errors.New("no node is named; write one such as n1")
+	case id.IsClient() && id.Number() > MaxClients:
+		return fmt.Errorf("there is no %v; the limit is %d clients", id, MaxClients)
+	case id.IsClient():
+		v.clients = max(v.clients, id.Number())
+	case id.Number() > len(v.Nodes):
+		return fmt.Errorf("there is no %v: the nodes are n1 to n%d; name one of them, or raise nodes", id, len(v.Nodes))
+	}
+	return nil
+}
