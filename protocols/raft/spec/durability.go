@@ -1,0 +1,125 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/simrun/simrun/disk"
+	"github.com/simrun/simrun/sim"
+)
+
+// write is a term and a vote, or an entry, on its way to the disk.
+type write struct {
+	mark  disk.Mark
+	state Vote // the node's, as of this write
+	index int  // of the entry, or 0
+}
+
+// storage is what one node has written and promised.
+type storage struct {
+	state     Vote // the latest written
+	safeState Vote // the latest synced
+	lastIndex int
+	unsynced  []write
+
+	// The promises that a restart must not forget.
+	voted        Vote
+	acknowledged Progress
+}
+
+type durability struct {
+	watch *sim.Watch
+	of    []storage // by node
+}
+
+func watchDurability(w *sim.Watch) {
+	d := &durability{w, perNode[storage](w)}
+	Saved.Watch(w, func(node sim.NodeID, v Vote) {
+		d.of[node].state = v
+		d.wrote(node, 0)
+	})
+	Appended.Watch(w, func(node sim.NodeID, e Entry) {
+		d.of[node].lastIndex = e.Index
+		d.wrote(node, e.Index)
+	})
+	Truncated.Watch(w, func(node sim.NodeID, t Truncation) { d.of[node].lastIndex = t.From - 1 })
+	Voted.Watch(w, d.voted)
+	Acknowledged.Watch(w, d.acknowledged)
+	w.OnCrash(d.crashed)
+	Recovered.Watch(w, d.recovered)
+}
+
+func (d *durability) wrote(node sim.NodeID, index int) {
+	mark := d.watch.Written(node)
+	if mark == 0 {
+		d.watch.Failf("%v reported a write, but has written nothing to its disk", node)
+	}
+	s := d.current(node)
+	s.unsynced = append(s.unsynced, write{mark, s.state, index})
+}
+
+// current returns a node's storage, having asked its disk what is synced by now.
+func (d *durability) current(node sim.NodeID) *storage {
+	s, synced := &d.of[node], d.watch.Synced(node)
+	done := 0
+	for ; done < len(s.unsynced) && s.unsynced[done].mark <= synced; done++ {
+		s.safeState = s.unsynced[done].state
+	}
+	s.unsynced = slices.Delete(s.unsynced, 0, done)
+	return s
+}
+
+// upholds reports whether a node that restarts in this state cannot vote against v.
+func upholds(state, v Vote) bool { return state == v || state.Term > v.Term }
+
+func (d *durability) voted(node sim.NodeID, v Vote) {
+	s := d.current(node)
+	if !upholds(s.safeState, v) {
+		d.watch.Failf("%v voted for %v in term %d before that vote was synced to its disk", node, v.For, v.Term)
+	}
+	if v.Term > s.voted.Term {
+		s.voted = v
+	}
+}
+
+func (d *durability) acknowledged(node sim.NodeID, p Progress) {
+	s := d.current(node)
+	for _, w := range s.unsynced {
+		// What a later leader has had written since is no part of this promise.
+		if w.index != 0 && w.index <= p.Index && w.state.Term <= p.Term {
+			d.watch.Failf("%v acknowledged index %d in term %d before entry %d was synced to its disk", node, p.Index, p.Term, w.index)
+			return
+		}
+	}
+	switch {
+	case s.safeState.Term < p.Term:
+		d.watch.Failf("%v acknowledged index %d in term %d before that term was synced to its disk", node, p.Index, p.Term)
+	case s.state.Term == p.Term && s.lastIndex < p.Index:
+		d.watch.Failf("%v acknowledged index %d in term %d, but the log on its disk ends at %d", node, p.Index, p.Term, s.lastIndex)
+	}
+	if old := s.acknowledged; p.Term > old.Term || p.Term == old.Term && p.Index > old.Index {
+		s.acknowledged = p
+	}
+}
+
+func (d *durability) crashed(node sim.NodeID) {
+	s := &d.of[node]
+	if d.watch.Written(node) == 0 {
+		*s = storage{} // a wiped disk is not the node's fault
+		return
+	}
+	*s = storage{voted: s.voted, acknowledged: s.acknowledged}
+}
+
+func (d *durability) recovered(node sim.NodeID, r Recovery) {
+	s := &d.of[node]
+	s.state = Vote{r.Term, r.Vote}
+	s.safeState, s.lastIndex = s.state, len(r.Log)
+	if v := s.voted; v.Term > 0 && !upholds(s.state, v) {
+		d.watch.Failf("%v restarted without its vote for %v in term %d", node, v.For, v.Term)
+	}
+	// Only the leader of a later term may take back what was acknowledged.
+	if p := s.acknowledged; r.Term < p.Term || r.Term == p.Term && s.lastIndex < p.Index {
+		d.watch.Failf("%v restarted in term %d with %d entries, but had acknowledged index %d in term %d",
+			node, r.Term, s.lastIndex, p.Index, p.Term)
+	}
+}

@@ -1,0 +1,101 @@
+package spec
+
+import "github.com/simrun/simrun/sim"
+
+// branch is the entries of one term. One leader created them, one after another, on top of a log
+// of earlier terms. So all logs there have ever been form a tree of branches.
+type branch struct {
+	term     int
+	base     prefix // what comes before the first entry
+	requests []sim.RequestID
+	author   sim.NodeID // who reported the first entry
+}
+
+// prefix is a whole log, named by its last entry: the path to it from the root of the tree. It
+// makes no difference whether a node keeps those entries or a snapshot of them.
+type prefix struct {
+	branch *branch // nil for the empty log
+	index  int
+}
+
+// upTo returns the log without the entries after index.
+func (p prefix) upTo(index int) prefix {
+	for p.branch != nil && index <= p.branch.base.index {
+		p = p.branch.base
+	}
+	return prefix{p.branch, min(p.index, max(index, 0))}
+}
+
+func (p prefix) holds(other prefix) bool { return p.upTo(other.index) == other }
+
+func (p prefix) term() int {
+	if p.branch == nil {
+		return 0
+	}
+	return p.branch.term
+}
+
+// last returns the last entry of a log that is not empty.
+func (p prefix) last() Entry {
+	return Entry{p.index, p.branch.term, p.branch.requests[p.index-p.branch.base.index-1]}
+}
+
+func (p prefix) String() string {
+	if p.branch == nil {
+		return "nothing"
+	}
+	return p.last().String()
+}
+
+// logs follows every node's log. An entry that does not fit the tree breaks log matching.
+type logs struct {
+	watch    *sim.Watch
+	branches map[int]*branch // by term
+	of       []prefix        // by node
+}
+
+// watchLogMatching must start before the other users of logs, so that failures bear its name.
+func watchLogMatching(w *sim.Watch) { sim.Shared(w, followLogs) }
+
+func followLogs(w *sim.Watch) *logs {
+	l := &logs{watch: w, branches: map[int]*branch{}, of: perNode[prefix](w)}
+	Appended.Watch(w, l.append)
+	Truncated.Watch(w, func(node sim.NodeID, t Truncation) { l.of[node] = l.of[node].upTo(t.From - 1) })
+	w.OnCrash(func(node sim.NodeID) { l.of[node] = prefix{} })
+	Recovered.Watch(w, func(node sim.NodeID, r Recovery) {
+		for _, entry := range r.Log {
+			l.append(node, entry)
+		}
+	})
+	return l
+}
+
+func (l *logs) append(node sim.NodeID, e Entry) {
+	before := l.of[node].upTo(e.Index - 1)
+	if before.index != e.Index-1 || e.Term < before.term() {
+		l.watch.Failf("%v put %v straight after %v", node, e, before)
+		return
+	}
+	b := l.branchFor(node, e, before)
+	if b != before.branch && b.base != before {
+		l.watch.Failf("%v has %v after %v, but in %v's log that term begins after %v", node, e, before, b.author, b.base)
+		return
+	}
+	log := prefix{b, e.Index}
+	if offset := e.Index - b.base.index - 1; offset == len(b.requests) {
+		b.requests = append(b.requests, e.Request)
+	} else if b.requests[offset] != e.Request {
+		l.watch.Failf("%v has %v where a log has held %v", node, e, log)
+	}
+	l.of[node] = log
+}
+
+func (l *logs) branchFor(node sim.NodeID, e Entry, before prefix) *branch {
+	if before.branch != nil && before.branch.term == e.Term {
+		return before.branch
+	}
+	if l.branches[e.Term] == nil {
+		l.branches[e.Term] = &branch{term: e.Term, base: before, author: node}
+	}
+	return l.branches[e.Term]
+}
