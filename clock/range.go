@@ -85,7 +85,7 @@ func Format(d time.Duration) string {
 	if d != 0 && d%time.Hour == 0 {
 		return strconv.FormatInt(int64(d/time.Hour), 10) + "h"
 	}
-	return strings.NewReplacer("µ", "u", "m0s", "m").Replace(d.String())
+	return strings.Replace(strings.Replace(d.String(), "µ", "u", 1), "m0s", "m", 1)
 }
 
 // Stamp writes an instant for a sentence, to the millisecond.

@@ -6,6 +6,7 @@
 package net
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -153,7 +154,8 @@ func (n *Network) Send(now time.Duration, from, to NodeID, kind string, fate *Fa
 	}
 	fate.Arrival = n.arrival(l, now, delay)
 	if fate.Duplicated != NoCause {
-		fate.CopyArrival = n.arrival(l, now, delay+n.baseDelay(l).At(l.draw(l.sent, forCopyDelay)))
+		lateness := cmp.Or(fate.CopyArrival, n.baseDelay(l).At(l.draw(l.sent, forCopyDelay)))
+		fate.CopyArrival = n.arrival(l, now, delay+lateness)
 	}
 }
 

@@ -28,7 +28,7 @@ type Rule struct {
 	Count    int           // only the first so many that match
 	Nth      int           // only the message with this number on its link
 	Chance   random.Chance // only this share of them
-	Delay    clock.Range   // for Slow: replaces the usual delay
+	Delay    clock.Range   // for Slow, replaces the usual delay; for Duplicate, how late the copy is
 
 	matched int
 }
@@ -72,7 +72,7 @@ func (n *Network) applyRules(l *link, from, to NodeID, kind string, delay time.D
 		case Drop:
 			fate.Lost = ByRule
 		case Duplicate:
-			fate.Duplicated = ByRule
+			fate.Duplicated, fate.CopyArrival = ByRule, rule.Delay.At(l.draw(l.sent, forCopyDelay))
 		case Hold:
 			if fate.HeldBy == nil {
 				fate.HeldBy = rule

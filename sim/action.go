@@ -88,7 +88,7 @@ type Traffic struct {
 	Count    int           // only the first so many
 	Nth      int           // only the message with this number on its link
 	Chance   random.Chance // only this share of them
-	Delay    clock.Range   // for Slow
+	Delay    clock.Range   // for Slow; for Duplicate, how late the copy is
 }
 
 func retarget[T ~[]Target](targets T, change func(Target) Target) T {

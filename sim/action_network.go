@@ -102,6 +102,8 @@ func (f *firing) addRule(effect net.Effect, verb string, t Traffic) bool {
 		text := verb + " " + describeMatch(rule) + f.between(rule.From, rule.To)
 		if effect == net.Slow {
 			text += " to take " + t.Delay.String()
+		} else if t.Delay.Max > 0 {
+			text += ", the copy " + t.Delay.String() + " later"
 		}
 		return text
 	})

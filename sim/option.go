@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -28,6 +29,9 @@ type Option[T OptionValue] struct {
 	Unsafe  []T // there to fail
 	// Check refuses a value. Without it, a string must be one of those listed above.
 	Check func(T) error
+
+	once sync.Once
+	info OptionInfo
 }
 
 // Get returns the option's value in this run.
@@ -59,7 +63,10 @@ type OptionInfo struct {
 
 // Info implements [AnyOption].
 func (o *Option[T]) Info() OptionInfo {
-	return OptionInfo{o.Name, o.Summary, optionText(o.Default), optionTexts(o.Draw), optionTexts(o.Also), optionTexts(o.Unsafe)}
+	o.once.Do(func() {
+		o.info = OptionInfo{o.Name, o.Summary, optionText(o.Default), optionTexts(o.Draw), optionTexts(o.Also), optionTexts(o.Unsafe)}
+	})
+	return o.info
 }
 
 func (o *Option[T]) name() string { return o.Name }

@@ -84,8 +84,22 @@ type Chaos struct {
 	// Stated lists the settings to leave as they are, by their paths in a file, such as
 	// "network.loss". Options that the scenario sets always stay.
 	Stated []string
-	// AlwaysDrift gives every run clock faults, up to Clocks.Drift.
-	AlwaysDrift bool
+}
+
+// ChaosKinds returns every kind of fault that the generator can draw.
+func ChaosKinds() []string {
+	return []string{"loss", "delay", "duplicate", "partition", "crash", "pause", "clock", "disk"}
+}
+
+// ScriptEnd returns a time a little after the last step that fires at a set time, or 0 if none does.
+func (s *Scenario) ScriptEnd() time.Duration {
+	var end time.Duration
+	for _, step := range s.Steps {
+		if step.When == nil {
+			end = min(max(end, step.At+step.After+time.Second), clock.Longest)
+		}
+	}
+	return end
 }
 
 // NewScenario returns the calm default for a protocol: three random clients and no faults.

@@ -122,13 +122,16 @@ func (v *validator) action(action Action) error {
 	case Cut:
 		return within("cut", v.ends(a.From, a.To))
 	case Drop:
-		return within("drop", v.traffic(Traffic(a), false))
+		return within("drop", cmp.Or(noDelay(a.Delay), v.traffic(Traffic(a))))
 	case Duplicate:
-		return within("duplicate", v.traffic(Traffic(a), false))
+		return within("duplicate", v.traffic(Traffic(a)))
 	case Hold:
-		return within("hold", v.traffic(Traffic(a), false))
+		return within("hold", cmp.Or(noDelay(a.Delay), v.traffic(Traffic(a))))
 	case Slow:
-		return within("slow", v.traffic(Traffic(a), true))
+		if a.Delay.Max == 0 {
+			return within("slow", errors.New("slow needs a delay, such as delay: 200ms"))
+		}
+		return within("slow", v.traffic(Traffic(a)))
 	case SlowDisk:
 		return within("slow-disk", cmp.Or(within("node", v.nodes(a.Node)), within("sync", a.Sync.Validate())))
 	case Clock:
@@ -161,14 +164,16 @@ func (v *validator) act(a Act) error {
 	return within("arg", v.target(Target(a.Arg), false))
 }
 
-func (v *validator) traffic(t Traffic, slow bool) error {
+func noDelay(delay clock.Range) error {
+	if delay.Max != 0 {
+		return within("delay", errors.New("only slow and duplicate take a delay"))
+	}
+	return nil
+}
+
+func (v *validator) traffic(t Traffic) error {
 	var err error
-	switch {
-	case slow && t.Delay.Max == 0:
-		return errors.New("slow needs a delay, such as delay: 200ms")
-	case !slow && t.Delay.Max != 0:
-		return within("delay", errors.New("only slow takes a delay"))
-	case t.Type != "":
+	if t.Type != "" {
 		_, err = v.messageName(t.Type)
 	}
 	return cmp.Or(within("type", err), v.ends(t.From, t.To), within("delay", t.Delay.Validate()), within("chance", validChance(t.Chance)),

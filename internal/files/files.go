@@ -1,0 +1,65 @@
+// Package files writes files so that none is ever left half-written.
+package files
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write has fill write a temporary file, and renames that to path. It makes missing folders.
+func Write(path string, fill func(io.Writer) error) error {
+	if err := write(path, fill); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+	}
+	return nil
+}
+
+// WriteBytes is Write for content that is already in memory.
+func WriteBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Cause strips the operation and the path from an error of package os.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func write(path string, fill func(io.Writer) error) error {
+	// Renaming over a device, a pipe or a link would replace it, not write to it.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		return fillAndClose(file, fill)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".simrun-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	if err := cmp.Or(fillAndClose(file, fill), os.Chmod(file.Name(), 0o644)); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func fillAndClose(file *os.File, fill func(io.Writer) error) error {
+	buffered := bufio.NewWriter(file)
+	return cmp.Or(fill(buffered), buffered.Flush(), file.Close())
+}

@@ -1,0 +1,193 @@
+package search
+
+import (
+	"slices"
+	"time"
+
+	"github.com/simrun/simrun/sim"
+)
+
+const (
+	episodesPerRun = 8
+	periodsPerRun  = 28 // a longer run has more episodes
+	mostEpisodes   = 2000
+)
+
+// plot is what the generator keeps in mind while it draws steps.
+type plot struct {
+	period  time.Duration // the protocol's timeout
+	horizon time.Duration // until when faults begin
+	moves   []move        // this run's repertoire
+	cues    []sim.Trigger // what this run's faults may wait for
+	cued    int           // the percentage of episodes that wait for one
+	cue     *sim.Trigger  // of the episode being drawn
+	lanes   []time.Duration
+}
+
+// drawSteps adds episodes: each is one fault, or a few that belong together.
+func (g *generator) drawSteps() {
+	s := g.scenario
+	g.horizon = s.Duration
+	if s.Workload.Ops > 0 && g.states("workload.ops") && !g.states("duration") {
+		s.Duration = g.template.Duration
+	}
+	g.drawRepertoire()
+	g.drawCues()
+	if limit := g.template.Chaos.Down; limit != nil {
+		g.lanes = make([]time.Duration, *limit)
+	}
+	episodes := int(min(episodesPerRun*max(1, g.horizon/g.periods(periodsPerRun, 1)), mostEpisodes))
+	outer := g.Source
+	if len(g.moves) > 0 {
+		outer.Several(episodes, func(source Source) {
+			g.Source = source
+			g.drawEpisode()
+		})
+	}
+	g.Source = outer
+	g.drawCommands()
+}
+
+// drawRepertoire keeps a few of the moves that the run's kinds of fault allow.
+func (g *generator) drawRepertoire() {
+	var allowed []move
+	for _, m := range moves {
+		limited := g.template.Chaos.Down != nil && (m.reach == many || m.reach == one && *g.template.Chaos.Down == 0)
+		if g.has(m.kind) && !limited && (m.needs == nil || m.needs(g)) {
+			allowed = append(allowed, m)
+		}
+	}
+	for _, m := range allowed {
+		if g.percent(60) {
+			g.moves = append(g.moves, m)
+		}
+	}
+	if len(g.moves) == 0 {
+		g.moves = allowed
+	}
+	var weighted []move
+	for _, m := range g.moves {
+		weighted = append(weighted, slices.Repeat([]move{m}, m.weight)...)
+	}
+	g.moves = weighted
+}
+
+// drawCues picks the moments that this run aims at. Most windows for a bug are one message wide,
+// so a fault at a random time would seldom land in one.
+func (g *generator) drawCues() {
+	var all []sim.Trigger
+	for _, fact := range g.protocol.Facts {
+		cue := sim.Trigger{Fact: fact.Info().Name}
+		if all = append(all, cue); !fact.Info().Routine {
+			all = append(all, cue, cue)
+		}
+	}
+	for _, kind := range g.protocol.Messages {
+		if !kind.Routine {
+			all = append(all, sim.Trigger{Send: kind.Name}, sim.Trigger{Deliver: kind.Name})
+		}
+	}
+	all = append(all, sim.Trigger{Send: "Reply"}, sim.Trigger{Deliver: "Request"})
+	g.cued = pick(g, 0, 40, 70, 90)
+	for range g.number(1, 4) {
+		g.cues = append(g.cues, pick(g, all...))
+	}
+}
+
+func (g *generator) drawEpisode() {
+	m := pick(g, g.moves...)
+	g.cue = nil
+	if g.lanes != nil && m.reach == one {
+		g.addInLane(m.draw(g))
+		return
+	}
+	if !g.percent(g.cued) {
+		g.add(sim.Step{At: g.between(0, g.horizon)}, m.draw(g))
+		return
+	}
+	cue := pick(g, g.cues...)
+	if g.percent(65) {
+		cue.Since = g.between(0, g.horizon*3/4)
+	}
+	g.cue = &cue
+	start := sim.Step{}
+	if g.percent(35) {
+		start.After = g.between(0, 3*g.scenario.Network.Delay.Max)
+	}
+	// The same fault at the same moment, several times running, is how deep states are reached.
+	steps := m.draw(g)
+	nth, stride := pick(g, 1, 1, 1, 2, 3), pick(g, 1, 1, 1, 2, 3)
+	for range pick(g, 1, 1, 2, 3, 5) {
+		repeated := cue
+		if nth > 1 {
+			repeated.Nth = nth
+		}
+		start.When, nth = &repeated, nth+stride
+		g.add(start, steps)
+	}
+}
+
+// add appends an episode's steps: the first at start, and each other after the one before.
+func (g *generator) add(start sim.Step, steps []sim.Step) {
+	for i, step := range steps {
+		if i == 0 {
+			step.At, step.When, step.After = start.At, start.When, start.After
+		} else {
+			step.When = &sim.Trigger{Previous: true}
+		}
+		if len(g.scenario.Steps) < sim.MaxSteps {
+			g.scenario.Steps = append(g.scenario.Steps, step)
+		}
+	}
+}
+
+// addInLane honours limits.down. There is a lane for each node that may be away, and the episodes
+// of a lane never overlap.
+func (g *generator) addInLane(steps []sim.Step) {
+	lane := &g.lanes[g.IntN(len(g.lanes))]
+	at := *lane + g.between(time.Millisecond, g.periods(5, 1)+time.Millisecond)
+	if at >= g.horizon {
+		return
+	}
+	g.add(sim.Step{At: at}, steps)
+	for _, step := range steps {
+		at += step.After
+		*lane = max(*lane, at+step.For)
+	}
+}
+
+// drawCommands has an operator at work during the faults, if the protocol offers any commands.
+func (g *generator) drawCommands() {
+	var acts []sim.Act
+	for _, command := range g.protocol.Commands {
+		if command.Draw == nil {
+			continue
+		}
+		for _, arg := range command.Draw(g.config) {
+			acts = append(acts, sim.Act{Node: sim.Targets{command.Aim}, Action: command.Name, Arg: arg})
+		}
+	}
+	if len(acts) == 0 {
+		return
+	}
+	draw := func() sim.Act {
+		act := pick(g, acts...)
+		if act.Node[0] == "" {
+			act.Node = sim.Targets{g.anyNode()}
+		}
+		return act
+	}
+	for range g.number(1, 8) {
+		steps := []sim.Step{{Do: draw()}}
+		for g.percent(40) {
+			steps = append(steps, sim.Step{After: g.between(0, pick(g, g.scenario.Network.Delay.Max, g.period)), Do: draw()})
+		}
+		start := sim.Step{At: g.between(0, g.horizon)}
+		if g.percent(g.cued) {
+			cue := pick(g, g.cues...)
+			cue.Since = start.At
+			start = sim.Step{When: &cue}
+		}
+		g.add(start, steps)
+	}
+}

@@ -1,0 +1,85 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/simrun/simrun/sim"
+)
+
+// mostUndecided is how many inconclusive runs a summary names.
+const mostUndecided = 10
+
+// Summary is the result of a sweep.
+type Summary struct {
+	Runs         int       `json:"runs"`
+	Failed       int       `json:"failed"`
+	Inconclusive int       `json:"inconclusive"`
+	Failures     []Failure `json:"failures"`  // lowest seed first
+	Undecided    []Failure `json:"undecided"` // the first few inconclusive runs
+	Stats        sim.Stats `json:"stats"`
+	// RunsWith is, for each statistic, the number of runs in which it was above zero.
+	RunsWith map[string]int `json:"runs_with"`
+	// Facts is, for each fact, the number of runs that reached it.
+	Facts       map[string]int  `json:"facts"`
+	Fingerprint sim.Fingerprint `json:"fingerprint"` // the wrapping sum of all
+}
+
+// Failure is a run of a sweep that did not pass.
+type Failure struct {
+	Seed     uint64 `json:"seed"`
+	Property string `json:"property"`
+	Message  string `json:"message"`
+	File     string `json:"file"` // where its scenario was saved, by whoever did so
+}
+
+// NewSummary returns the summary of no runs.
+func NewSummary(p *sim.Protocol) *Summary {
+	s := &Summary{Failures: []Failure{}, Undecided: []Failure{}, RunsWith: map[string]int{}, Facts: map[string]int{}}
+	for _, fact := range p.Facts {
+		s.Facts[fact.Info().Name] = 0
+	}
+	return s
+}
+
+func (s *Summary) add(o *Outcome) {
+	result := o.Result
+	s.Runs++
+	s.Stats.Add(result.Stats)
+	s.Fingerprint += result.Fingerprint
+	for name, count := range result.Facts {
+		s.Facts[name] += min(count, 1)
+	}
+	for _, figure := range result.Stats.Figures() {
+		if figure.Value > 0 {
+			s.RunsWith[figure.Name]++
+		}
+	}
+	switch {
+	case result.Failure != nil:
+		s.Failed++
+		s.Failures = append(s.Failures, Failure{Seed: o.Scenario.Seed, Property: result.Failure.Property, Message: result.Failure.Message})
+	case !result.Passed():
+		if s.Inconclusive++; len(s.Undecided) < mostUndecided {
+			s.Undecided = append(s.Undecided, Failure{Seed: o.Scenario.Seed, Message: result.Reason})
+		}
+	}
+}
+
+// Merge adds the summary of other seeds of the same sweep.
+func (s *Summary) Merge(other *Summary) {
+	s.Runs, s.Failed, s.Inconclusive = s.Runs+other.Runs, s.Failed+other.Failed, s.Inconclusive+other.Inconclusive
+	s.Stats.Add(other.Stats)
+	s.Fingerprint += other.Fingerprint
+	for name, runs := range other.Facts {
+		s.Facts[name] += runs
+	}
+	for name, runs := range other.RunsWith {
+		s.RunsWith[name] += runs
+	}
+	bySeed := func(a, b Failure) int { return cmp.Compare(a.Seed, b.Seed) }
+	s.Failures, s.Undecided = append(s.Failures, other.Failures...), append(s.Undecided, other.Undecided...)
+	slices.SortFunc(s.Failures, bySeed)
+	slices.SortFunc(s.Undecided, bySeed)
+	s.Undecided = s.Undecided[:min(len(s.Undecided), mostUndecided)]
+}
