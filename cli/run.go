@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/files"
+	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+type runFlags struct {
+	targetFlags
+	save, history, trace string
+	only                 []string
+	from                 string
+	all, verify          bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	protocol := a.reader.Protocols[0].Name
+	command := &cobra.Command{
+		Use:   "run TARGET",
+		Short: "Run one seed of a protocol, a lesson or a scenario file",
+		Example: a.examples(
+			"run "+protocol+" --seed 42 --save 42.yaml", "write down what the seed drew",
+			"run 42.yaml --trace - --only n1,c1 --from 1.2s", "read part of the run"),
+		Args: oneTarget,
+		RunE: func(command *cobra.Command, args []string) error { return a.run(command.Context(), args[0], &f) },
+	}
+	f.addTo(command)
+	flags := command.Flags()
+	flags.StringVar(&f.save, "save", "", "write the explicit scenario to `FILE`")
+	flags.StringVar(&f.history, "history", "", "write the clients' history to `FILE`, as JSON Lines")
+	flags.StringVar(&f.trace, "trace", "", "write every event to `FILE` as JSON Lines, or with - print a timeline")
+	flags.StringSliceVar(&f.only, "only", nil, "trace only these `NODES` and clients, such as n1,n2")
+	flags.StringVar(&f.from, "from", "", "trace only from this `TIME` on, such as 1.2s")
+	flags.BoolVar(&f.all, "all", false, "show heartbeats, disk writes and other routine events in the timeline")
+	flags.BoolVar(&f.verify, "verify", false, "run again to check that the run repeats, and that nothing changes once sent or written")
+	return command
+}
+
+func (a *app) run(ctx context.Context, name string, f *runFlags) error {
+	t, err := a.open(name, &f.targetFlags)
+	if err != nil {
+		return err
+	}
+	s, err := t.generate(t.Scenario.Seed)
+	if err != nil {
+		return err
+	}
+	filter, err := f.filter(t.Protocol, s)
+	if err != nil {
+		return err
+	}
+	outcome, err := a.runOnce(ctx, t, s, f.verify)
+	if err != nil {
+		return err
+	}
+	// The verdict is printed even if a file cannot be written.
+	written := errors.Join(a.writeTrace(ctx, t, outcome.Scenario, f.trace, filter), f.writeFiles(t.Protocol, outcome))
+	result := outcome.Result
+	a.setExitCode(result.Failure != nil, !result.Passed())
+	summary := report.NewRun(outcome.Scenario, result)
+	summary.Notes = t.notes
+	text := report.RunText(outcome.Scenario, result)
+	if result.Failure != nil && f.trace == "" {
+		text += "timeline: " + a.commandLine(append(t.replay("run", outcome.Scenario.Seed), "--trace", "-")...) + "\n"
+	}
+	return cmp.Or(a.answer(summary, text), written)
+}
+
+// runOnce runs a scenario. If it is a saved failure that now runs differently and passes, the
+// outcome is that of the first other noise seed under which it does not.
+func (a *app) runOnce(ctx context.Context, t *target, s *sim.Scenario, verify bool) (*search.Outcome, error) {
+	searcher := a.searcher(t)
+	result, err := searcher.Run(ctx, s, sim.Options{})
+	if err == nil && verify {
+		err = searcher.Verify(ctx, s, result)
+	}
+	outcome := &search.Outcome{Scenario: s, Result: result}
+	if err != nil || !search.Drifted(s, result) {
+		return outcome, err
+	}
+	t.note(a, report.DriftNote(s, result))
+	again, err := searcher.Retry(ctx, s)
+	if again != nil {
+		t.note(a, fmt.Sprintf("it does not pass under seed %d", again.Scenario.Seed))
+		return again, nil
+	}
+	if err == nil {
+		t.note(a, "it passes under all of them")
+	}
+	return outcome, err
+}
+
+func (f *runFlags) filter(p *sim.Protocol, s *sim.Scenario) (filter report.Filter, err error) {
+	if f.trace == "" && (len(f.only) > 0 || f.from != "" || f.all) {
+		return filter, errors.New("--only, --from and --all shape a trace; add --trace -")
+	}
+	config, err := sim.Configure(p, s)
+	if err != nil {
+		return filter, err
+	}
+	filter.All, filter.Only = f.all, make([]sim.NodeID, len(f.only))
+	for i, name := range f.only {
+		if err := filter.Only[i].UnmarshalText([]byte(name)); err != nil {
+			return filter, fmt.Errorf("--only: %w", err)
+		}
+		if int(filter.Only[i]) > len(config.Nodes) {
+			return filter, fmt.Errorf("--only: there is no %s in this run; its nodes are n1 to n%d", name, len(config.Nodes))
+		}
+	}
+	if filter.From, err = clock.Parse(cmp.Or(f.from, "0s")); err != nil {
+		return filter, fmt.Errorf("--from: %w", err)
+	}
+	return filter, nil
+}
+
+// writeTrace runs the scenario again to watch it, so that a run that is not traced stays fast.
+func (a *app) writeTrace(ctx context.Context, t *target, s *sim.Scenario, path string, filter report.Filter) error {
+	watch := func(trace func(*sim.Event)) error {
+		_, err := a.searcher(t).Run(ctx, s, sim.Options{Trace: trace, Terse: true})
+		return err
+	}
+	switch path {
+	case "":
+		return nil
+	case "-":
+		if s.Title+s.About != "" {
+			a.sayf("%s\n\n", strings.TrimSpace(s.Title+"\n"+s.About))
+		}
+		out := bufio.NewWriter(a.textOut())
+		timeline := report.NewTimeline(out, filter)
+		err := watch(timeline.Event)
+		timeline.Close()
+		return cmp.Or(err, out.WriteByte('\n'), out.Flush())
+	}
+	return files.Write(path, func(w io.Writer) error {
+		trace := report.NewTraceFile(w, filter)
+		return cmp.Or(watch(trace.Event), trace.Err())
+	})
+}
+
+func (f *runFlags) writeFiles(p *sim.Protocol, outcome *search.Outcome) (err error) {
+	switch {
+	case f.save == "":
+	case outcome.Result.Failure != nil && !outcome.Scenario.HasExpectations():
+		err = report.SaveFailure(f.save, p, outcome, scenarios.Explicit)
+	default:
+		err = files.WriteBytes(f.save, scenarios.Format(p, outcome.Scenario, scenarios.Explicit))
+	}
+	if f.history != "" {
+		err = errors.Join(err, files.Write(f.history, func(w io.Writer) error { return history.Write(w, outcome.Result.History) }))
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+const mostJobs = 1024
+
+type sweepFlags struct {
+	targetFlags
+	seeds, duration, shard string
+	jobs                   int
+	keepGoing, noShrink    bool
+	out, junit             string
+}
+
+func (a *app) sweepCommand() *cobra.Command {
+	var f sweepFlags
+	protocol := a.reader.Protocols[0].Name
+	command := &cobra.Command{
+		Use:   "sweep TARGET",
+		Short: "Run many seeds on all cores, and stop at the first that fails",
+		Example: a.examples(
+			"sweep "+protocol+" --seeds 100000", "seeds 1 to 100,000",
+			"sweep "+protocol+" --seeds random --for 30s", "new seeds for half a minute",
+			"sweep "+protocol+" --chaos crash,partition --nodes 5", "only these faults, on five nodes"),
+		Args: oneTarget,
+		RunE: func(command *cobra.Command, args []string) error { return a.sweep(command.Context(), args[0], &f) },
+	}
+	f.addTo(command)
+	flags := command.Flags()
+	flags.StringVar(&f.seeds, "seeds", "", "the `SEEDS`: N for 1 to N, A..B, or random (default 1000, or no end with --for)")
+	flags.StringVar(&f.duration, "for", "", "stop after this much `TIME`, such as 30s, if the seeds have not run out")
+	flags.IntVar(&f.jobs, "jobs", 0, "run `N` seeds at once (default one for each core)")
+	flags.BoolVar(&f.keepGoing, "keep-going", false, "go on after a failure")
+	flags.BoolVar(&f.noShrink, "no-shrink", false, "save failures as they were found")
+	flags.StringVar(&f.out, "out", "simrun-out", "save failures in the folder `DIR`")
+	flags.StringVar(&f.shard, "shard", "", "as shard `I/N`, take the seeds whose remainder on division by N is I")
+	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `FILE`")
+	return command
+}
+
+func (f *sweepFlags) plan() (plan search.Sweep, err error) {
+	plan.Jobs, plan.KeepGoing = f.jobs, f.keepGoing
+	if f.jobs < 0 || f.jobs > mostJobs {
+		return plan, fmt.Errorf("--jobs: %d is out of range; it must be from 1 to %d, or 0 for one a core", f.jobs, mostJobs)
+	}
+	count := uint64(search.DefaultSeeds)
+	if f.duration != "" {
+		if plan.For, err = clock.Parse(f.duration); err != nil || plan.For <= 0 {
+			return plan, fmt.Errorf("--for: %w", cmp.Or(err, errors.New("the time must be above zero, such as 30s")))
+		}
+		count = sim.MaxSeed
+	}
+	seeds := cmp.Or(f.seeds, fmt.Sprint(count))
+	if f.seed != "" {
+		if f.seeds != "" {
+			return plan, errors.New("--seed and --seeds both name the seeds; keep one")
+		}
+		seeds = f.seed + ".." + f.seed
+	}
+	if plan.Seeds, err = search.ParseSeeds(seeds, count); err != nil {
+		return plan, fmt.Errorf("--seeds: %w", err)
+	}
+	return plan, f.takeShard(&plan.Seeds)
+}
+
+func (f *sweepFlags) takeShard(seeds *search.Seeds) error {
+	if seeds.Shards = 1; f.shard == "" {
+		return nil
+	}
+	index, count, _ := strings.Cut(f.shard, "/")
+	var indexErr, countErr error
+	seeds.Shard, indexErr = search.ParseSeed(index)
+	seeds.Shards, countErr = search.ParseSeed(count)
+	switch {
+	case indexErr != nil || countErr != nil || seeds.Shard >= seeds.Shards:
+		return fmt.Errorf("--shard: %q is not a shard; write I/N with I from 0 to N-1, such as 0/4", f.shard)
+	case strings.EqualFold(f.seeds, "random"):
+		return errors.New("--shard: each shard would draw its own random seeds; give them all one range, such as --seeds 5000..9000")
+	}
+	return nil
+}
+
+func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
+	t, err := a.open(name, &f.targetFlags)
+	if err != nil {
+		return err
+	}
+	plan, err := f.plan()
+	if err != nil {
+		return err
+	}
+	t.Scenario.Seed, t.Scenario.Found = 0, nil
+	example, err := t.generate(plan.Seeds.First)
+	if err != nil {
+		return err
+	}
+	if strings.EqualFold(f.seeds, "random") {
+		a.notef("seeds from %d\n", plan.Seeds.First)
+	}
+
+	bar := a.newProgress(plan)
+	found := &findings{app: a, target: t, flags: f, files: map[uint64]string{}}
+	plan.Each = func(o *search.Outcome) {
+		if bar.count(); o.Result.Failure != nil {
+			bar.clear()
+			found.add(o)
+		}
+	}
+	summary, stopped := a.searcher(t).Sweep(ctx, t.Scenario, plan)
+	bar.clear()
+	if stopped != nil && !errors.Is(stopped, sim.ErrInterrupted) {
+		return t.Locate(stopped)
+	}
+	found.finish(ctx, summary)
+
+	result := &report.Sweep{
+		Protocol: t.Protocol.Name, Target: name, Seeds: plan.Seeds, Summary: *summary,
+		Setup:    fmt.Sprintf("%.8x", sha256.Sum256([]byte(dump.Fields(t.Scenario)))),
+		Complete: stopped == nil && (uint64(summary.Runs) == plan.Seeds.Count() || summary.Failed > 0 && !plan.KeepGoing),
+		Warnings: []string{},
+	}
+	if t.Scenario.Chaos != nil && summary.Runs >= report.RunsToWarn {
+		result.Warnings = report.IdleMonitors(t.Protocol, example, summary)
+	}
+	if err := a.answerSweep(result, f.junit); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return sim.ErrInterrupted
+	}
+	return nil
+}
+
+func (a *app) answerSweep(result *report.Sweep, junit string) error {
+	a.setExitCode(result.Failed > 0, result.Inconclusive > 0)
+	return a.answer(result, result.Text())
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/simrun/simrun/internal/suggest"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+// targetFlags are the flags that override a target, wherever there is one.
+type targetFlags struct {
+	scenarios.Overrides
+	protocol string
+	seed     string
+}
+
+func (f *targetFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.seed, "seed", "", "the seed `N`, in place of the file's (default 1)")
+	flags.StringVar(&f.protocol, "protocol", "", "run the target on the protocol `NAME`")
+	flags.StringVar(&f.Nodes, "nodes", "", "the size `N` of the cluster, or GROUP=N,GROUP=N")
+	flags.StringArrayVar(&f.Set, "set", nil, "fix one of the protocol's options, as `OPTION=VALUE` (repeatable)")
+	flags.StringVar(&f.Drift, "drift", "", "let clock rates differ by up to `RATIO`, in every run")
+	flags.StringVar(&f.Chaos, "chaos", "", "the `KINDS` of fault to draw: all, none, or some of "+strings.Join(sim.ChaosKinds(), ","))
+	flags.StringArrayVar(&f.Bugs, "bug", nil, "switch on the known bug `NAME` (repeatable)")
+	flags.StringVar(&f.Check, "check", "", "check the consistency `MODEL` in place of the protocol's promise")
+}
+
+// words repeats the flags, all but the seed.
+func (f *targetFlags) words() []string {
+	var words []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
+		}
+	}
+	add("--protocol", f.protocol)
+	add("--nodes", f.Nodes)
+	add("--set", f.Set...)
+	add("--drift", f.Drift)
+	add("--chaos", f.Chaos)
+	add("--bug", f.Bugs...)
+	add("--check", f.Check)
+	return words
+}
+
+// target is what a command is to run, with its flags applied.
+type target struct {
+	*scenarios.File
+	flags *targetFlags
+	notes []string
+}
+
+func (a *app) open(name string, flags *targetFlags) (*target, error) {
+	reader := a.reader
+	if flags.protocol != "" {
+		var err error
+		if reader.Instead, err = reader.Protocol(flags.protocol); err != nil {
+			return nil, fmt.Errorf("--protocol: %w", err)
+		}
+	}
+	file, err := reader.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{File: file, flags: flags}
+	dropped, err := file.Override(flags.Overrides)
+	if err != nil {
+		return nil, err
+	}
+	if dropped {
+		t.note(a, "--set and --bug change the story, so the expectations of "+name+" are dropped")
+	}
+	if flags.seed != "" {
+		if t.Scenario.Seed, err = search.ParseSeed(flags.seed); err != nil {
+			return nil, fmt.Errorf("--seed: %w", err)
+		}
+		t.Scenario.Found = nil // that was found under another seed
+	}
+	return t, nil
+}
+
+func (t *target) note(a *app, text string) {
+	t.notes = append(t.notes, text)
+	a.notef("note: %s\n", text)
+}
+
+// generate returns the valid scenario of a seed.
+func (t *target) generate(seed uint64) (*sim.Scenario, error) {
+	s, err := search.Generate(t.Protocol, t.Scenario, seed)
+	if err == nil {
+		err = sim.Validate(t.Protocol, s)
+	}
+	return s, t.Locate(err)
+}
+
+// replay returns the arguments of a command that works on one seed of the target.
+func (t *target) replay(command string, seed uint64) []string {
+	return append(append([]string{command, asArgument(t.Name)}, t.flags.words()...), "--seed", strconv.FormatUint(seed, 10))
+}
+
+// asArgument keeps a path from being read as a flag.
+func asArgument(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
+// oneArgument checks that a command got its one argument, and says what that should be.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			return nil
+		}
+		return fmt.Errorf("%s needs exactly one argument, %s, and got %d; see %s --help", command.Name(), what, len(args), command.CommandPath())
+	}
+}
+
+var oneTarget = oneArgument("a protocol, a lesson or a scenario file")
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if unknown, ok := strings.CutPrefix(err.Error(), "unknown flag: "); ok {
+		var names []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		return suggest.Unknown("flag", unknown, names)
+	}
+	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+}

@@ -1,0 +1,36 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"github.com/simrun/simrun/internal/files"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+// FailurePath returns where the failure of a seed is saved, without an extension.
+func FailurePath(folder string, s *sim.Scenario) string {
+	return filepath.Join(folder, fmt.Sprintf("%s-%d", unsafeInName.ReplaceAllString(s.Protocol, "_"), s.Seed))
+}
+
+// SaveFailure writes the scenario of a run that failed, with a record of the failure in place of
+// any expectations. If an expectation is what failed, they stay, so that the file fails again.
+func SaveFailure(path string, p *sim.Protocol, failed *search.Outcome, detail scenarios.Detail) error {
+	s := failed.Scenario
+	if failure := failed.Result.Failure; failure.Property != sim.Expect {
+		s = s.WithoutExpectations()
+		s.Found = &sim.Found{Property: failure.Property, Fingerprint: failed.Result.Fingerprint.String()}
+	}
+	return files.WriteBytes(path, scenarios.Format(p, s, detail))
+}
+
+// DriftNote says why a saved failure that passes is tried again.
+func DriftNote(s *sim.Scenario, result *sim.Result) string {
+	return fmt.Sprintf("this file was saved for a violation of %s with the fingerprint %s; it now passes, but with the fingerprint %v, so the race may only have moved: trying %s",
+		s.Found.Property, s.Found.Fingerprint, result.Fingerprint, Count(search.RetrySeeds, "more noise seed"))
+}
