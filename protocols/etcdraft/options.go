@@ -1,0 +1,123 @@
+package etcdraft
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"go.etcd.io/raft/v3"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/sim"
+)
+
+// The ways to serve a read.
+const (
+	readByIndex = "readindex"
+	readByLog   = "log"
+	readByLease = "lease"
+	readLocally = "local"
+)
+
+const ms = time.Millisecond
+
+var (
+	reads = &sim.Option[string]{
+		Name:    "reads",
+		Summary: "how a read is served: by ReadOnlySafe, through the log, by ReadOnlyLeaseBased, or from a leader's memory",
+		Default: readByIndex,
+		Draw:    []string{readByIndex, readByLog},
+		Unsafe:  []string{readByLease, readLocally},
+	}
+	checkQuorum = &sim.Option[bool]{
+		Name:    "check-quorum",
+		Summary: "a leader that loses its majority steps down, and a node that hears a leader ignores candidates",
+		Default: true,
+		Draw:    []bool{true, false},
+	}
+	preVote = &sim.Option[bool]{
+		Name:    "pre-vote",
+		Summary: "a node asks whether it could win before it raises its term",
+		Default: true,
+		Draw:    []bool{true, false},
+	}
+	heartbeat = &sim.Option[time.Duration]{
+		Name:    "heartbeat",
+		Summary: "the time between a leader's heartbeats, which is one tick of the library's clock",
+		Default: 50 * ms,
+		Draw:    []time.Duration{25 * ms, 50 * ms},
+		Check:   atLeast(ms),
+	}
+	electionTimeout = &sim.Option[clock.Range]{
+		Name:    "election-timeout",
+		Summary: "how long a node waits for a leader before it campaigns; the least, in ticks, is ElectionTick",
+		Default: clock.Between(150*ms, 300*ms),
+		Draw:    []clock.Range{clock.Between(100*ms, 200*ms), clock.Between(150*ms, 300*ms)},
+	}
+	batch = &sim.Option[int]{
+		Name:    "batch",
+		Summary: "about how many entries fit in one message, since the library counts bytes; 1 is exact",
+		Default: 64,
+		Draw:    []int{1, 2, 64},
+		Check:   atLeast(1),
+	}
+	applyDelay = &sim.Option[clock.Range]{
+		Name:    "apply-delay",
+		Summary: "how far applying lags behind committing",
+		Draw:    []clock.Range{{}, clock.Between(0, 5*ms), clock.Between(0, 40*ms)},
+	}
+)
+
+func atLeast[T int | time.Duration](least T) func(T) error {
+	return func(value T) error {
+		if value < least {
+			return fmt.Errorf("%v is too small; the least is %v", value, least)
+		}
+		return nil
+	}
+}
+
+// validate refuses the settings at which the library would panic.
+func validate(c *sim.Config) error {
+	if reads.Get(c) == readByLease && !checkQuorum.Get(c) {
+		return errors.New("the library serves reads from a lease only with check-quorum; set check-quorum to true")
+	}
+	if electionTicks(c) < 2 {
+		return fmt.Errorf("the library needs an election-timeout of at least two heartbeats; start it at %s or more, or shorten heartbeat",
+			clock.Format(2*heartbeat.Get(c)))
+	}
+	return nil
+}
+
+func electionTicks(c *sim.Config) int {
+	return int(min(electionTimeout.Get(c).Min/heartbeat.Get(c), math.MaxInt32))
+}
+
+const (
+	usualEntrySize = 20  // bytes, of a put as the library measures it
+	mostInFlight   = 256 // appends to one follower
+)
+
+func libraryConfig(env *sim.Env, storage raft.Storage) *raft.Config {
+	c := env.Config
+	config := &raft.Config{
+		ID:                       uint64(env.ID()),
+		Storage:                  storage,
+		Logger:                   logger{env},
+		HeartbeatTick:            1,
+		ElectionTick:             electionTicks(c),
+		CheckQuorum:              checkQuorum.Get(c),
+		PreVote:                  preVote.Get(c),
+		MaxInflightMsgs:          mostInFlight,
+		MaxCommittedSizePerReady: math.MaxUint64, // or else MaxSizePerMsg would limit applying too
+	}
+	// A size of 0 is the library's way to ask for one entry at a time.
+	if entries := batch.Get(c); entries > 1 {
+		config.MaxSizePerMsg = uint64(entries) * usualEntrySize
+	}
+	if reads.Get(c) == readByLease {
+		config.ReadOnlyOption = raft.ReadOnlyLeaseBased
+	}
+	return config
+}

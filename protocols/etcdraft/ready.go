@@ -1,0 +1,75 @@
+package etcdraft
+
+import (
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+)
+
+// readyInHand is a Ready between its write and its Advance.
+type readyInHand struct {
+	raft.Ready
+	standing standing // when the library handed it out
+}
+
+// work carries out what the library asks for, in the order that it prescribes: write, sync if it
+// must, send, apply, advance. During a sync the node goes on stepping messages, as under
+// [raft.Node], and their effects gather in the next Ready.
+func (n *node) work() {
+	for !n.syncing && n.raw.HasReady() {
+		n.inHand = readyInHand{n.raw.Ready(), n.standing}
+		n.storage.save(n.inHand.HardState, n.inHand.Entries)
+		if n.inHand.MustSync {
+			n.syncing = true
+			n.env.Disk().Sync(n.synced)
+			return
+		}
+		n.finish(&n.inHand)
+	}
+}
+
+func (n *node) synced() {
+	n.syncing = false
+	n.finish(&n.inHand)
+	n.work()
+}
+
+func (n *node) finish(ready *readyInHand) {
+	n.reportOwnPromises(ready)
+	for _, m := range ready.Messages {
+		n.send(m)
+	}
+	for _, state := range ready.ReadStates {
+		n.confirmRead(state)
+	}
+	n.machine.commit(ready.CommittedEntries)
+	n.raw.Advance(ready.Ready)
+	if role := n.standing.role; role == spec.PreCandidate || role == spec.Candidate {
+		n.observe() // its own vote, which Advance counts, may have decided the election
+	}
+}
+
+// reportOwnPromises reports the answers that a node gives itself. The library keeps them out of
+// the Ready, and counts them in Advance.
+func (n *node) reportOwnPromises(ready *readyInHand) {
+	switch s, entries := ready.standing, ready.Entries; {
+	case s.role == spec.Candidate && ready.MustSync:
+		spec.Voted.Report(n.env, spec.Vote{Term: s.term, For: s.vote})
+	case s.role == spec.Leader && len(entries) > 0:
+		spec.Acknowledged.Report(n.env, spec.Progress{Term: s.term, Index: int(entries[len(entries)-1].GetIndex())})
+	}
+}
+
+func (n *node) send(m *pb.Message) {
+	to, term := sim.NodeID(m.GetTo()), int(m.GetTerm())
+	switch {
+	case m.GetReject():
+	case m.GetType() == pb.MsgVoteResp:
+		spec.Voted.Report(n.env, spec.Vote{Term: term, For: to})
+	case m.GetType() == pb.MsgAppResp && m.GetIndex() > 0: // with no index, it only tells an old leader the term
+		spec.Acknowledged.Report(n.env, spec.Progress{Term: term, Index: int(m.GetIndex())})
+	}
+	n.env.Send(to, (*message)(m))
+}

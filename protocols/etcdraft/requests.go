@@ -1,0 +1,64 @@
+package etcdraft
+
+import (
+	"go.etcd.io/raft/v3"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/kv"
+)
+
+// serve takes a client's request at any node. The library forwards it to the leader, and the node
+// that was asked answers from its own state machine.
+func (n *node) serve(request *sim.Request) {
+	switch {
+	case !kv.IsRead(request.Op) || n.reads == readByLog:
+		n.propose(request)
+	case n.reads == readLocally:
+		n.readLocally(request)
+	default:
+		n.askReadIndex(request)
+	}
+}
+
+func (n *node) propose(request *sim.Request) {
+	if result, done := n.machine.store.Remembered(request.ID); done {
+		n.env.Reply(request, result)
+		return
+	}
+	if err := n.raw.Propose(encode(request)); err != nil {
+		n.env.Refuse(request, n.standing.leader)
+		return
+	}
+	n.machine.replyWhenApplied(request.ID)
+}
+
+// readLocally is unsafe: a leader may have been replaced without knowing it.
+func (n *node) readLocally(request *sim.Request) {
+	if !n.leads() {
+		n.env.Refuse(request, n.standing.leader)
+		return
+	}
+	n.machine.read(request)
+}
+
+// askReadIndex serves both kinds of ReadOnlyOption. The request itself is the context, so an answer
+// can be taken for no other read, however late it comes.
+func (n *node) askReadIndex(request *sim.Request) {
+	if n.standing.leader == 0 {
+		n.env.Refuse(request, 0) // the library would drop it in silence
+		return
+	}
+	if n.reads == readByIndex {
+		spec.ReadAsked.Report(n.env, spec.Read{Request: request.ID})
+	}
+	n.raw.ReadIndex(encode(request))
+}
+
+func (n *node) confirmRead(state raft.ReadState) {
+	request := decode(state.RequestCtx)
+	if n.reads == readByIndex {
+		spec.ReadConfirmed.Report(n.env, spec.ReadIndex{Request: request.ID, Index: int(state.Index)})
+	}
+	n.machine.readAt(state.Index, &request)
+}
