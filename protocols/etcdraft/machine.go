@@ -2,10 +2,10 @@ package etcdraft
 
 import (
 	"slices"
+	"time"
 
 	pb "go.etcd.io/raft/v3/raftpb"
 
-	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/workload/kv"
@@ -18,7 +18,7 @@ type machine struct {
 	store   kv.Store
 	applied uint64
 
-	delay   clock.Range
+	delay   time.Duration
 	timer   *sim.Timer
 	backlog []*pb.Entry // committed, and waiting for the timer
 
@@ -43,12 +43,12 @@ func newMachine(env *sim.Env) *machine {
 func (m *machine) commit(entries []*pb.Entry) {
 	switch {
 	case len(entries) == 0:
-	case m.delay.Max == 0:
+	case m.delay == 0:
 		m.apply(entries)
 	default:
 		m.backlog = append(m.backlog, entries...)
 		if !m.timer.Running() {
-			m.timer.Reset(m.delay.Draw(m.env.Rand()))
+			m.timer.Reset(m.delay)
 		}
 	}
 }

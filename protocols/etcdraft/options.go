@@ -46,26 +46,26 @@ var (
 		Name:    "heartbeat",
 		Summary: "the time between a leader's heartbeats, which is one tick of the library's clock",
 		Default: 50 * ms,
-		Draw:    []time.Duration{25 * ms, 50 * ms},
+		Draw:    []time.Duration{50 * ms, 30 * ms},
 		Check:   atLeast(ms),
 	}
 	electionTimeout = &sim.Option[clock.Range]{
 		Name:    "election-timeout",
 		Summary: "how long a node waits for a leader before it campaigns; the least, in ticks, is ElectionTick",
 		Default: clock.Between(150*ms, 300*ms),
-		Draw:    []clock.Range{clock.Between(100*ms, 200*ms), clock.Between(150*ms, 300*ms)},
+		Draw:    []clock.Range{clock.Between(150*ms, 300*ms), clock.Between(150*ms, 200*ms)},
 	}
 	batch = &sim.Option[int]{
 		Name:    "batch",
 		Summary: "about how many entries fit in one message, since the library counts bytes; 1 is exact",
 		Default: 64,
-		Draw:    []int{1, 2, 64},
+		Draw:    []int{1, 2, 8, 64},
 		Check:   atLeast(1),
 	}
-	applyDelay = &sim.Option[clock.Range]{
+	applyDelay = &sim.Option[time.Duration]{
 		Name:    "apply-delay",
-		Summary: "how far applying lags behind committing",
-		Draw:    []clock.Range{{}, clock.Between(0, 5*ms), clock.Between(0, 40*ms)},
+		Summary: "how far applying may lag behind committing",
+		Draw:    []time.Duration{0, 2 * ms, 20 * ms},
 	}
 )
 
