@@ -5,7 +5,7 @@ about: >-
   answers reads alone for as long as it leads, and it looks for its majority only once in each
   election timeout. So a leader that is cut off can last for nearly two timeouts, while the others
   replace it after one. In between, it answers with a value that has been overwritten.
-try: Isolate n1 at 900ms, just before a check and not just after one. Why is the read no longer stale?
+try: 'Add "after: 1s" to the read of c2, so that it comes after the check at 3s. What does c2 get?'
 protocol: etcd-raft
 nodes: 3
 options: {reads: lease, heartbeat: 50ms, election-timeout: 1s}
