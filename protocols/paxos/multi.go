@@ -32,6 +32,7 @@ var Multi = &sim.Protocol{
 	Facts:    spec.LogFacts,
 	Monitors: spec.LogMonitors,
 	Validate: validateCluster,
+	Assume:   keepOneShape,
 	Timeout:  timeoutOption.Get,
 	Survives: survives,
 }

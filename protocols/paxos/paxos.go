@@ -7,8 +7,6 @@
 package paxos
 
 import (
-	"time"
-
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/protocols/paxos/spec"
 	"github.com/simrun/simrun/sim"
@@ -44,10 +42,17 @@ var Protocol = &sim.Protocol{
 	Survives: survives,
 }
 
-// crowdTheStart sizes the workload.
+// crowdTheStart makes a drawn run short and its clients eager. All that can go wrong is set up before
+// the value is chosen, so that is where rivals and faults have to meet.
 func crowdTheStart(s *sim.Scenario) {
+	keepOneShape(s)
 	s.Workload.Keys = 1
-	s.Workload.Think = clock.Between(0, 20*time.Millisecond)
+	if think := &s.Workload.Think; think.Max == 0 {
+		think.Max = 200 * ms // the calm default, which keeps its length for the steps that a file may add
+	} else {
+		think.Max = (think.Max / 8).Truncate(clock.Tick)
+		s.Duration = max(s.Duration/6, s.ScriptEnd()).Truncate(clock.Tick)
+	}
 }
 
 // node is one process. It hands each message to the role that it is for.
