@@ -14,9 +14,10 @@ type ledger struct {
 	watch     *sim.Watch
 	acceptors []sim.NodeID
 	unsynced  [][]vote // by node, oldest first
-	slots     []*tally // by slot: a list of its ballots, the latest to be seen first
+	slots     []*tally // by slot: a list of its ballots, the highest first
 	spare     []tally
 
+	onVote   func(node sim.NodeID, p SlotProposal)                // for each vote as it comes to count
 	onClash  func(node sim.NodeID, p SlotProposal, earlier Value) // a second value in one ballot
 	onChosen []func(slot int, t *tally)                           // for each ballot that gains a majority
 }
@@ -75,6 +76,9 @@ func (l *ledger) countSynced(node sim.NodeID) {
 }
 
 func (l *ledger) count(node sim.NodeID, p SlotProposal) {
+	if l.onVote != nil {
+		l.onVote(node, p)
+	}
 	t := l.tallyOf(p)
 	switch {
 	case t.Value != p.Value:
@@ -92,18 +96,19 @@ func (l *ledger) count(node sim.NodeID, p SlotProposal) {
 }
 
 func (l *ledger) tallyOf(p SlotProposal) *tally {
-	first := at(&l.slots, p.Slot)
-	for t := *first; t != nil; t = t.next {
-		if t.Ballot == p.Ballot {
-			return t
-		}
+	place := at(&l.slots, p.Slot)
+	for *place != nil && (*place).Ballot > p.Ballot {
+		place = &(*place).next
+	}
+	if *place != nil && (*place).Ballot == p.Ballot {
+		return *place
 	}
 	if len(l.spare) == 0 {
-		l.spare = make([]tally, min(2*len(l.slots), 256))
+		l.spare = make([]tally, min(max(8, len(l.slots)), 256))
 	}
 	t := &l.spare[0]
 	l.spare = l.spare[1:]
-	t.Proposal, t.next, *first = Proposal{p.Ballot, p.Value}, *first, t
+	t.Proposal, t.next, *place = Proposal{p.Ballot, p.Value}, *place, t
 	return t
 }
 

@@ -9,14 +9,18 @@ import (
 
 // The properties that the monitors check, beside [sim.Liveness].
 const (
-	Agreement = "agreement"
-	Validity  = "validity"
+	Agreement      = "agreement"
+	Validity       = "validity"
+	PromiseKeeping = "promise-keeping"
 )
+
+const promiseKeepingSummary = "an acceptor accepts nothing below a ballot that it has promised or accepted, across restarts too"
 
 // Monitors is for a protocol that decides one value.
 var Monitors = []sim.Monitor{
 	{Property: Agreement, Summary: "one value is chosen, a ballot carries one value, and only the chosen value is learned", Start: oneValue.startAgreement},
 	{Property: Validity, Summary: "the chosen value is one that a client asked for", Start: oneValue.startValidity},
+	{Property: PromiseKeeping, Summary: promiseKeepingSummary, Start: oneValue.startPromiseKeeping},
 	{Property: sim.Liveness, Summary: "once the faults have ended, every live node learns the value", Start: oneValue.startLearning},
 }
 
@@ -24,6 +28,7 @@ var Monitors = []sim.Monitor{
 var LogMonitors = []sim.Monitor{
 	{Property: Agreement, Summary: "for each slot one value is chosen, a ballot carries one value, and only the chosen value is applied", Start: logOfValues.startAgreement},
 	{Property: Validity, Summary: "a chosen value is a no-op or one that a client asked for", Start: logOfValues.startValidity},
+	{Property: PromiseKeeping, Summary: promiseKeepingSummary, Start: logOfValues.startPromiseKeeping},
 	{Property: sim.Liveness, Summary: "once the faults have ended, every live node applies as much as any has", Start: logOfValues.startLearning},
 }
 
@@ -68,6 +73,26 @@ func (f form) startValidity(w *sim.Watch) {
 			w.Failf("%s was chosen%s, but no client had asked for it", history.Show(t.Value), f.where(slot))
 		}
 	})
+}
+
+// startPromiseKeeping fires at an acceptor's first wrong step. It takes several more accidents for
+// that to end in two values.
+func (f form) startPromiseKeeping(w *sim.Watch) {
+	l, promised := ledgerOf(w, f), make([]Ballot, len(w.Config.Nodes)+1)
+	Promised.Watch(w, func(node sim.NodeID, a Attempt) {
+		l.countSynced(node) // these votes came before the promise
+		promised[node] = max(promised[node], a.Ballot)
+	})
+	l.onVote = func(node sim.NodeID, p SlotProposal) {
+		if p.Ballot < promised[node] {
+			w.Failf("%v accepted ballot %d%s after it had promised ballot %d", node, p.Ballot, f.where(p.Slot), promised[node])
+		}
+		for t := *at(&l.slots, p.Slot); t != nil && t.Ballot > p.Ballot; t = t.next {
+			if t.voters.Has(node) {
+				w.Failf("%v accepted ballot %d%s after it had accepted ballot %d", node, p.Ballot, f.where(p.Slot), t.Ballot)
+			}
+		}
+	}
 }
 
 // startLearning checks the nodes that clients never hear from: none may be left behind.
