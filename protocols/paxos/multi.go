@@ -39,6 +39,7 @@ var Multi = &sim.Protocol{
 
 // multiNode is one process. It hands each message to the roles that it is for.
 type multiNode struct {
+	env      *sim.Env
 	proposer *logProposer // nil unless the node proposes
 	acceptor *logAcceptor // nil unless the node accepts
 	replica  *replica     // every node learns the log
@@ -46,7 +47,7 @@ type multiNode struct {
 
 func bootMulti(env *sim.Env) sim.Node {
 	c, records := newCluster(env), env.Disk().Records()
-	n := &multiNode{}
+	n := &multiNode{env: env}
 	env.SetRole(roleFollower, 0)
 	if c.accepts() {
 		n.acceptor = newLogAcceptor(c, records)
@@ -62,6 +63,10 @@ func bootMulti(env *sim.Env) sim.Node {
 func (n *multiNode) Receive(from sim.NodeID, msg sim.Message) {
 	switch m := msg.(type) {
 	case *sim.Request:
+		if n.proposer == nil {
+			n.env.Refuse(m, 0)
+			return
+		}
 		n.proposer.onRequest(m)
 	case forward:
 		n.proposer.onForward(m.Request)
@@ -78,7 +83,7 @@ func (n *multiNode) Receive(from sim.NodeID, msg sim.Message) {
 	case nack:
 		n.proposer.onHigherBallot(m.Promised)
 	case askBallot:
-		n.acceptor.env.Send(from, tellBallot{n.acceptor.promised})
+		n.env.Send(from, tellBallot{n.acceptor.promised})
 	case tellBallot:
 		n.proposer.onHigherBallot(m.Promised)
 	case *commitSlots:

@@ -18,7 +18,7 @@ type replica struct {
 	store    kv.Store // its sessions make a request that was chosen for two slots take effect once
 }
 
-// learnedSlots is the replica's record on disk: the values of the slots after the previous record's.
+// learnedSlots is the replica's record on disk: the chosen values from First on.
 type learnedSlots struct {
 	First  int
 	Values []command

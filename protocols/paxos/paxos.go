@@ -51,12 +51,13 @@ func crowdTheStart(s *sim.Scenario) {
 		think.Max = 200 * ms // the calm default, which keeps its length for the steps that a file may add
 	} else {
 		think.Max = (think.Max / 8).Truncate(clock.Tick)
-		s.Duration = max(s.Duration/6, s.ScriptEnd()).Truncate(clock.Tick)
+		s.Duration = max(s.Duration/4, s.ScriptEnd()).Truncate(clock.Tick)
 	}
 }
 
 // node is one process. It hands each message to the role that it is for.
 type node struct {
+	env      *sim.Env
 	proposer *proposer // nil unless the node proposes
 	acceptor *acceptor // nil unless the node accepts
 	learner  *learner  // every node is told the outcome
@@ -64,7 +65,7 @@ type node struct {
 
 func boot(env *sim.Env) sim.Node {
 	c, records := newCluster(env), env.Disk().Records()
-	n := &node{}
+	n := &node{env: env}
 	if c.accepts() {
 		n.acceptor = newAcceptor(c, records)
 	}
@@ -80,6 +81,10 @@ func boot(env *sim.Env) sim.Node {
 func (n *node) Receive(from sim.NodeID, msg sim.Message) {
 	switch m := msg.(type) {
 	case *sim.Request:
+		if n.proposer == nil {
+			n.env.Refuse(m, 0)
+			return
+		}
 		n.proposer.onRequest(m)
 	case prepare:
 		n.acceptor.onPrepare(from, m)
@@ -92,7 +97,7 @@ func (n *node) Receive(from sim.NodeID, msg sim.Message) {
 	case nack:
 		n.proposer.onHigherBallot(m.Promised)
 	case askBallot:
-		n.acceptor.env.Send(from, tellBallot{n.acceptor.Promised})
+		n.env.Send(from, tellBallot{n.acceptor.Promised})
 	case tellBallot:
 		n.proposer.onHigherBallot(m.Promised)
 	case commit:

@@ -2,9 +2,9 @@
 // gets the same checks as the built-in ones.
 //
 // A protocol that decides one value declares [Facts] and [Monitors], and must report [Requested],
-// [Promised], [Accepted] and [Learned]. One that keeps a log declares [LogFacts] and [LogMonitors],
-// and reports [SlotAccepted] and [Applied] in place of the last two. The other facts narrate a run
-// and give faults something to aim at.
+// [Preparing], [Promised], [Accepted] and [Learned]. One that keeps a log declares [LogFacts] and
+// [LogMonitors], and reports [SlotAccepted] and [Applied] in place of the last two. The other facts
+// narrate a run and give faults something to aim at.
 package spec
 
 import "github.com/simrun/simrun/sim"
@@ -51,6 +51,7 @@ type (
 // Facts of both forms.
 var (
 	Requested = sim.NewRoutineFact[Decree]("Requested", "a proposer took up a client's value")
+	// Preparing is reported once for a ballot, just before its first prepare leaves.
 	Preparing = sim.NewFact[Attempt]("Preparing", "a proposer began phase 1 of a new ballot")
 	// Promised is reported once the promise is on disk, just before the answer leaves.
 	Promised  = sim.NewFact[Attempt]("Promised", "an acceptor promised to refuse all lower ballots")

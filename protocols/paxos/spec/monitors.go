@@ -12,6 +12,7 @@ const (
 	Agreement      = "agreement"
 	Validity       = "validity"
 	PromiseKeeping = "promise-keeping"
+	UniqueBallots  = "unique-ballots"
 )
 
 const promiseKeepingSummary = "an acceptor accepts nothing below a ballot that it has promised or accepted, across restarts too"
@@ -21,6 +22,7 @@ var Monitors = []sim.Monitor{
 	{Property: Agreement, Summary: "one value is chosen, a ballot carries one value, and only the chosen value is learned", Start: oneValue.startAgreement},
 	{Property: Validity, Summary: "the chosen value is one that a client asked for", Start: oneValue.startValidity},
 	{Property: PromiseKeeping, Summary: promiseKeepingSummary, Start: oneValue.startPromiseKeeping},
+	uniqueBallots,
 	{Property: sim.Liveness, Summary: "once the faults have ended, every live node learns the value", Start: oneValue.startLearning},
 }
 
@@ -29,7 +31,21 @@ var LogMonitors = []sim.Monitor{
 	{Property: Agreement, Summary: "for each slot one value is chosen, a ballot carries one value, and only the chosen value is applied", Start: logOfValues.startAgreement},
 	{Property: Validity, Summary: "a chosen value is a no-op or one that a client asked for", Start: logOfValues.startValidity},
 	{Property: PromiseKeeping, Summary: promiseKeepingSummary, Start: logOfValues.startPromiseKeeping},
+	uniqueBallots,
 	{Property: sim.Liveness, Summary: "once the faults have ended, every live node applies as much as any has", Start: logOfValues.startLearning},
+}
+
+var uniqueBallots = sim.Monitor{
+	Property: UniqueBallots, Summary: "no ballot is begun twice, by two proposers or by one across a restart",
+	Start: func(w *sim.Watch) {
+		begunBy := map[Ballot]sim.NodeID{}
+		Preparing.Watch(w, func(node sim.NodeID, a Attempt) {
+			if earlier := begunBy[a.Ballot]; earlier != 0 {
+				w.Failf("%v began ballot %d, which %v had used before", node, a.Ballot, earlier)
+			}
+			begunBy[a.Ballot] = node
+		})
+	},
 }
 
 // form lets the same monitors serve both protocols: to them, one value is a log of one slot.

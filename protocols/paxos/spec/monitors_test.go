@@ -61,6 +61,10 @@ func accepts(node sim.NodeID, ballot spec.Ballot, value spec.Value) line {
 	return acceptsIn(1, node, ballot, value)
 }
 
+func prepares(node sim.NodeID, ballot spec.Ballot) line {
+	return line{node, func(env *sim.Env, _ bool) { spec.Preparing.Report(env, spec.Attempt{Ballot: ballot}) }}
+}
+
 func promises(node sim.NodeID, ballot spec.Ballot) line {
 	return line{node, func(env *sim.Env, _ bool) { spec.Promised.Report(env, spec.Attempt{Ballot: ballot}) }}
 }
@@ -134,6 +138,8 @@ func TestMonitors(t *testing.T) {
 			promises(1, 12), accepts(1, 11, "a")}},
 		{"an accept is below an earlier one", spec.PromiseKeeping, "after it had accepted ballot 12", []line{
 			accepts(2, 13, "b"), accepts(1, 12, "b"), accepts(1, 11, "a")}},
+		{"a ballot is begun twice", spec.UniqueBallots, "n2 began ballot 11, which n1 had used", []line{
+			prepares(1, 11), prepares(1, 21), prepares(2, 11)}},
 		{"nobody asked for the value", spec.Validity, "no client had asked for it", []line{
 			accepts(1, 11, "c"), accepts(2, 11, "c")}},
 	} {
