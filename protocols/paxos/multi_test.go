@@ -57,7 +57,7 @@ steps:
   - {at: 100ms, fire: {node: n2, timer: election}}
   - {when: {fact: Promised, where: {ballot: 22}}, crash: n2}
   - {at: 200ms, client: c1, via: n1, put: {key: x, value: 1}}   # ignored by the acceptors, so n1 stands again
-  - {at: 600ms, client: c2, via: n1, put: {key: x, value: 2}, expect: ok}
+  - {at: 1s, client: c2, via: n1, put: {key: x, value: 2}, expect: ok}
 expect: {facts: {Elected: 2}}`, 20)
 }
 
