@@ -7,6 +7,7 @@ import (
 	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
 )
 
 // findings prints and saves the failures of a sweep.
@@ -26,7 +27,11 @@ func (f *findings) add(o *search.Outcome) {
 		f.sayf("seed %d: %s again\n", seed, failure.Property)
 	} else {
 		f.firsts = append(f.firsts, o)
-		f.sayf("%sreplay: %s\n", report.Failure(seed, failure), f.commandLine(f.target.replay("run", seed)...))
+		replay := f.target.replay("run", seed)
+		if failure.Property == sim.Determinism || failure.Property == sim.Aliasing {
+			replay = append(replay, "--verify")
+		}
+		f.sayf("%sreplay: %s\n", report.Failure(seed, failure), f.commandLine(replay...))
 	}
 	path := report.FailurePath(f.flags.out, o.Scenario) + ".yaml"
 	if f.warnOnce(report.SaveFailure(path, f.target.Protocol, o, scenarios.Explicit)) {
@@ -43,7 +48,24 @@ func (f *findings) warnOnce(err error) bool {
 	return err == nil
 }
 
+// finish shrinks the first failure of each kind, and puts the files' names in the summary.
 func (f *findings) finish(ctx context.Context, summary *search.Summary) {
+	for _, first := range f.firsts {
+		if f.flags.noShrink || ctx.Err() != nil || !search.Shrinkable(first.Result.Failure) {
+			continue
+		}
+		shrunk, err := report.ShrinkAndSave(ctx, f.searcher(f.target), first, f.flags.out)
+		if shrunk == nil {
+			f.notef("warning: seed %d was not shrunk: %v\n", first.Scenario.Seed, err)
+			continue
+		}
+		if len(f.firsts) > 1 || summary.Failed > 1 {
+			f.sayf("seed %d ", first.Scenario.Seed)
+		}
+		if f.sayf("%s", shrunk.Story()); f.warnOnce(err) {
+			f.sayf("%s", f.waysBack(shrunk))
+		}
+	}
 	for i := range summary.Failures {
 		summary.Failures[i].File = f.files[summary.Failures[i].Seed]
 	}

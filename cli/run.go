@@ -145,7 +145,7 @@ func (a *app) writeTrace(ctx context.Context, t *target, s *sim.Scenario, path s
 		out := bufio.NewWriter(a.textOut())
 		timeline := report.NewTimeline(out, filter)
 		err := watch(timeline.Event)
-		timeline.Close()
+		timeline.Close("--all")
 		return cmp.Or(err, out.WriteByte('\n'), out.Flush())
 	}
 	return files.Write(path, func(w io.Writer) error {
@@ -160,7 +160,7 @@ func (f *runFlags) writeFiles(p *sim.Protocol, outcome *search.Outcome) (err err
 	case outcome.Result.Failure != nil && !outcome.Scenario.HasExpectations():
 		err = report.SaveFailure(f.save, p, outcome, scenarios.Explicit)
 	default:
-		err = files.WriteBytes(f.save, scenarios.Format(p, outcome.Scenario, scenarios.Explicit))
+		err = report.SaveScenario(f.save, p, outcome.Scenario)
 	}
 	if f.history != "" {
 		err = errors.Join(err, files.Write(f.history, func(w io.Writer) error { return history.Write(w, outcome.Result.History) }))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -47,7 +48,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	flags.IntVar(&f.jobs, "jobs", 0, "run `N` seeds at once (default one for each core)")
 	flags.BoolVar(&f.keepGoing, "keep-going", false, "go on after a failure")
 	flags.BoolVar(&f.noShrink, "no-shrink", false, "save failures as they were found")
-	flags.StringVar(&f.out, "out", "simrun-out", "save failures in the folder `DIR`")
+	flags.StringVar(&f.out, "out", defaultOut, "save failures in the folder `DIR`")
 	flags.StringVar(&f.shard, "shard", "", "as shard `I/N`, take the seeds whose remainder on division by N is I")
 	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `FILE`")
 	return command
@@ -130,12 +131,11 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 
 	result := &report.Sweep{
 		Protocol: t.Protocol.Name, Target: name, Seeds: plan.Seeds, Summary: *summary,
-		Setup:    fmt.Sprintf("%.8x", sha256.Sum256([]byte(dump.Fields(t.Scenario)))),
+		Replay: a.commandLine(t.words("run")...), Interrupted: stopped != nil,
+		// The first seed's scenario is in the hash so that programs with different generators differ.
+		Setup:    fmt.Sprintf("%.8x", sha256.Sum256([]byte(dump.Fields(t.Scenario)+dump.Fields(example)))),
 		Complete: stopped == nil && (uint64(summary.Runs) == plan.Seeds.Count() || summary.Failed > 0 && !plan.KeepGoing),
-		Warnings: []string{},
-	}
-	if t.Scenario.Chaos != nil && summary.Runs >= report.RunsToWarn {
-		result.Warnings = report.IdleMonitors(t.Protocol, example, summary)
+		Warnings: report.IdleMonitors(t.Protocol, t.Scenario, summary),
 	}
 	if err := a.answerSweep(result, f.junit); err != nil {
 		return err
@@ -148,5 +148,9 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 
 func (a *app) answerSweep(result *report.Sweep, junit string) error {
 	a.setExitCode(result.Failed > 0, result.Inconclusive > 0)
-	return a.answer(result, result.Text())
+	var written error
+	if junit != "" {
+		written = files.Write(junit, result.JUnit)
+	}
+	return cmp.Or(a.answer(result, result.Text()), written)
 }

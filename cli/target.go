@@ -103,9 +103,14 @@ func (t *target) generate(seed uint64) (*sim.Scenario, error) {
 	return s, t.Locate(err)
 }
 
-// replay returns the arguments of a command that works on one seed of the target.
+// words returns the arguments of a command on this target.
+func (t *target) words(command string) []string {
+	return append([]string{command, asArgument(t.Name)}, t.flags.words()...)
+}
+
+// replay returns the arguments of a command on one seed of this target.
 func (t *target) replay(command string, seed uint64) []string {
-	return append(append([]string{command, asArgument(t.Name)}, t.flags.words()...), "--seed", strconv.FormatUint(seed, 10))
+	return append(t.words(command), "--seed", strconv.FormatUint(seed, 10))
 }
 
 // asArgument keeps a path from being read as a flag.

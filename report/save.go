@@ -18,6 +18,11 @@ func FailurePath(folder string, s *sim.Scenario) string {
 	return filepath.Join(folder, fmt.Sprintf("%s-%d", unsafeInName.ReplaceAllString(s.Protocol, "_"), s.Seed))
 }
 
+// SaveScenario writes a scenario with all its settings.
+func SaveScenario(path string, p *sim.Protocol, s *sim.Scenario) error {
+	return files.WriteBytes(path, scenarios.Format(p, s, scenarios.Explicit))
+}
+
 // SaveFailure writes the scenario of a run that failed, with a record of the failure in place of
 // any expectations. If an expectation is what failed, they stay, so that the file fails again.
 func SaveFailure(path string, p *sim.Protocol, failed *search.Outcome, detail scenarios.Detail) error {

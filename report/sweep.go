@@ -14,11 +14,13 @@ import (
 type Sweep struct {
 	Protocol string `json:"protocol"`
 	Target   string `json:"target"`
+	Replay   string `json:"replay"` // the command that runs a seed, less its --seed
 	// Setup is a hash of the target and its overrides. Shards of one sweep have the same.
 	Setup string       `json:"setup"`
 	Seeds search.Seeds `json:"seeds"`
 	// Complete is false if an interruption or --for left seeds out.
-	Complete bool `json:"complete"`
+	Complete    bool `json:"complete"`
+	Interrupted bool `json:"interrupted"`
 	search.Summary
 	Warnings []string `json:"warnings"`
 }
@@ -74,19 +76,29 @@ func percentage(part, whole int) string {
 	return "in " + Count(part, "run")
 }
 
-// RunsToWarn is how long a sweep must be before a fact that it never reached is worth a warning.
-const RunsToWarn = 20
+// runsToWarn is how long a sweep must be before a fact that it never reached is worth a warning.
+const runsToWarn = 20
 
-// IdleMonitors warns of each monitor that watches a fact which no run reported: what it passes,
-// it may not have checked.
-func IdleMonitors(p *sim.Protocol, example *sim.Scenario, summary *search.Summary) []string {
+// IdleMonitors warns of each monitor that watches a fact which no run of a sweep reported: what
+// it passes, it may not have checked. A template that fixes options or has no chaos may well rule
+// a fact out, so then only facts that the protocol does not even declare are warned of.
+func IdleMonitors(p *sim.Protocol, template *sim.Scenario, summary *search.Summary) []string {
 	warnings := []string{}
-	config, err := sim.Configure(p, example)
-	if err != nil || summary.Failed > 0 {
+	example, err := search.Generate(p, template, 1)
+	if err != nil || summary.Failed > 0 || summary.Runs < runsToWarn {
 		return warnings
 	}
+	config, err := sim.Configure(p, example)
+	if err != nil {
+		return warnings
+	}
+	narrowed := template.Chaos == nil || len(template.Options) > 0
+	excused := func(fact string) bool {
+		runs, declared := summary.Facts[fact]
+		return runs > 0 || declared && narrowed
+	}
 	for _, monitor := range p.Monitors {
-		missing := slices.DeleteFunc(monitor.Needs(config), func(fact string) bool { return summary.Facts[fact] > 0 })
+		missing := slices.DeleteFunc(monitor.Needs(config), excused)
 		if slices.Sort(missing); len(missing) > 0 && monitor.Property != "" {
 			warnings = append(warnings, fmt.Sprintf("the %s monitor needs %s, which no run reported; it may have checked nothing",
 				monitor.Property, strings.Join(slices.Compact(missing), " and ")))

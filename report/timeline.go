@@ -85,11 +85,11 @@ func (t *Timeline) line(at time.Duration, who sim.NodeID, text string) {
 	_, _ = fmt.Fprintf(t.out, "%4d.%06ds  %-3s %s\n", at/time.Second, at%time.Second/time.Microsecond, name, Printable(text))
 }
 
-// Close prints what is still held back, and how much was hidden.
-func (t *Timeline) Close() {
+// Close prints what is still held back, how much was hidden, and the setting that would show it.
+func (t *Timeline) Close(showAll string) {
 	t.flushSend()
 	if t.hidden > 0 {
-		_, _ = fmt.Fprintf(t.out, "(%s and disk writes are hidden; --all shows them)\n", Count(t.hidden, "routine event"))
+		_, _ = fmt.Fprintf(t.out, "(%s hidden, such as heartbeats and disk writes; %s shows them)\n", Count(t.hidden, "routine event"), showAll)
 	}
 }
 
@@ -176,7 +176,8 @@ func nodeSentence(e *sim.Event) string {
 }
 
 func stepSentence(e *sim.Event) string {
-	note, _ := e.Value.(string)
+	firing, _ := e.Value.(sim.Firing)
+	note := firing.Note
 	action := fmt.Sprintf("step %d: %s", e.Step+1, e.Text)
 	switch {
 	case e.Kind == sim.StepUndone:

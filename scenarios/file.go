@@ -280,3 +280,17 @@ func (f *File) errorAt(line int, path string, err error) error {
 	}
 	return fmt.Errorf("%s:%d: %s%w", f.Name, line, path, err)
 }
+
+// ProtocolOf returns the protocol that a file names, or "" if it is YAML but no scenario.
+func ProtocolOf(data []byte) (string, error) {
+	root, err := load(data)
+	if err != nil || root.Kind != yaml.MappingNode {
+		return "", err
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if suggest.Same(pair[0].Value, "protocol") {
+			return strings.TrimSpace(pair[1].Value), nil
+		}
+	}
+	return "", nil
+}

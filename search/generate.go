@@ -66,6 +66,7 @@ func Draw(p *sim.Protocol, template *sim.Scenario, source Source) (*sim.Scenario
 	g.drawKinds()
 	g.drawWorkload()
 	g.drawBackground()
+	g.drawHaste()
 	if p.Assume != nil {
 		p.Assume(s)
 	}

@@ -70,6 +70,21 @@ func (g *generator) drawBackground() {
 	}
 }
 
+// drawHaste sometimes has impatient clients on a fast network. A node that is wrong about its role
+// stays so for a fraction of a timeout, and only such clients ask both it and its successor in time.
+func (g *generator) drawHaste() {
+	if !g.percent(20) {
+		return
+	}
+	s := g.scenario
+	s.Duration = max(g.periods(pick(g, 8, 12), 1), g.template.ScriptEnd())
+	s.Network.Delay = clock.Between(g.periods(1, 1500), g.periods(1, 150))
+	s.Disk.Sync = clock.Between(0, g.periods(1, 750))
+	load := &s.Workload
+	load.Keys, load.Roam, load.Timeout, load.Retries = 1, random.Always, g.period, 9
+	load.Think = clock.Between(0, g.periods(load.Clients, 25))
+}
+
 // drawStayDown sometimes heals only as many nodes as the protocol says it needs, since a spare
 // node can hide a deadlock.
 func (g *generator) drawStayDown() {

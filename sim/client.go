@@ -164,14 +164,15 @@ func (c *client) start(j job) {
 	if j.untilAnswered {
 		c.deadline = forever
 	}
+	step := -1
 	if j.origin == scripted {
-		r.steps[j.step].op = c.last
+		step, r.steps[j.step].op = j.step, c.last
 	}
 	if j.origin != probing {
 		r.requests++
 	}
 	if r.trace != nil {
-		r.emit(Event{Kind: Called, Node: c.id, Peer: j.via, Number: c.last - 1, Value: j.op})
+		r.emit(Event{Kind: Called, Node: c.id, Step: step, Number: c.last - 1, Value: j.op})
 	}
 	c.sendTo(c.choose(c.target == 0 || load.Roam > 0 && c.routes.Happens(load.Roam)))
 }

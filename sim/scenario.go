@@ -129,7 +129,7 @@ func (p *Protocol) Cluster(size func(Group) int) Nodes {
 	for _, group := range p.NodeGroups() {
 		n := size(group)
 		sizes, total.Total = append(sizes, n), total.Total+n
-		if n > 0 {
+		if n > 0 || group.Least > 0 {
 			byGroup[group.Name] = n
 		}
 	}

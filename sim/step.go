@@ -132,7 +132,7 @@ func (r *run) fireStep(i int) {
 		f.announce()
 	} else {
 		state.status = NoTarget
-		r.emit(Event{Kind: StepSkipped, Step: i, Value: step.Note})
+		r.emit(Event{Kind: StepSkipped, Step: i})
 	}
 	if step.For > 0 && len(state.undo) > 0 {
 		r.scheduleStep(undoEvent, i, r.now+step.For)
@@ -178,7 +178,7 @@ func (f *firing) announce() {
 	if f.words != nil {
 		text = f.words()
 	}
-	f.run.emit(Event{Kind: StepFired, Step: f.step, Text: text, Value: f.run.scenario.Steps[f.step].Note})
+	f.run.emit(Event{Kind: StepFired, Step: f.step, Text: text, Value: Firing{f.run.scenario.Steps[f.step].Note, f.cause.it, f.cause.peer}})
 }
 
 func (f *firing) eachNode(verb string, targets Targets, act func(*node) bool) bool {

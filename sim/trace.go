@@ -38,14 +38,14 @@ const (
 
 // Events of a client, which is Node. Number is the operation's place in the history.
 const (
-	Called EventKind = "call"    // Value is the input, Peer the node that alone is asked
+	Called EventKind = "call"    // Value is the input, Step the step that asked for it or -1
 	Ended  EventKind = "outcome" // Value is the history.Op
 )
 
 // Events of the scenario. Step is the step's place in it.
 const (
-	StepFired   EventKind = "step" // Text is what it did, Value its note
-	StepSkipped EventKind = "skip" // it found no target; Value is its note
+	StepFired   EventKind = "step" // Text is what it did, Value the Firing
+	StepSkipped EventKind = "skip" // it found no target
 	StepUndone  EventKind = "undo"
 	LinksCut    EventKind = "cut"  // Value is a []Link
 	LinksMended EventKind = "mend" // Value is a []Link
@@ -64,6 +64,12 @@ type Event struct {
 	Value      any
 	Fate       net.Fate
 	Routine    bool // the protocol declares this message, timer or fact to be routine
+}
+
+// Firing is a step's note, and whom [It] and [Peer] stood for when it fired.
+type Firing struct {
+	Note     string
+	It, Peer NodeID
 }
 
 // Link is one direction between two nodes or clients.

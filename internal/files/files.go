@@ -1,4 +1,5 @@
-// Package files writes files so that none is ever left half-written.
+// Package files reads users' files as they were saved, and writes files so that none is ever left
+// half-written.
 package files
 
 import (
@@ -10,6 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Write has fill write a temporary file, and renames that to path. It makes missing folders.
@@ -26,6 +30,11 @@ func WriteBytes(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// Text returns a file's text as UTF-8, whatever byte-order mark it was saved with.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Cause strips the operation and the path from an error of package os.

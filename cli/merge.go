@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simrun/simrun/internal/files"
+	"github.com/simrun/simrun/report"
+)
+
+func (a *app) mergeCommand() *cobra.Command {
+	var junit string
+	command := &cobra.Command{
+		Use:     "merge FILE...",
+		Short:   "Join the --json reports of a sweep's shards",
+		Example: a.examples("merge shard-*.json --junit report.xml", "one verdict for all shards"),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return errors.New("merge needs the report of each shard, as written by sweep --shard I/N --json")
+			}
+			shards := make([]report.Shard, len(paths))
+			for i, path := range paths {
+				shards[i].File = path
+				if err := readReport(path, &shards[i].Sweep); err != nil {
+					return err
+				}
+			}
+			whole, err := report.Merge(shards)
+			if err != nil {
+				return err
+			}
+			for _, failure := range whole.Failures {
+				a.sayf("seed %d: %s: %s\nreplay: %s --seed %d\n", failure.Seed, failure.Property, failure.Message, whole.Replay, failure.Seed)
+			}
+			return a.answerSweep(whole, junit)
+		},
+	}
+	command.Flags().StringVar(&junit, "junit", "", "write a JUnit report to `FILE`")
+	return command
+}
+
+func readReport(path string, sweep *report.Sweep) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, files.Cause(err))
+	}
+	defer func() { _ = file.Close() }()
+	decoder := json.NewDecoder(files.Text(file))
+	if err = decoder.Decode(sweep); err == nil && decoder.More() {
+		err = errors.New("there is more after it")
+	}
+	if err != nil {
+		return fmt.Errorf("%s is not one report of a sweep (%w); write one with sweep --shard I/N --json", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,11 @@
+// Package protocols lists the protocols that are built into the simrun command.
+package protocols
+
+import (
+	"github.com/simrun/simrun/protocols/etcdraft"
+	"github.com/simrun/simrun/protocols/paxos"
+	"github.com/simrun/simrun/sim"
+)
+
+// All is every built-in protocol.
+var All = []*sim.Protocol{etcdraft.Protocol, paxos.Protocol, paxos.Multi}
