@@ -1,0 +1,194 @@
+// Package harness is what simtest and its rapid door share: settings from the environment, and
+// the words in which a failure is told to a test.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+// The environment variables. Flags would break `go test ./...` in packages that lack them.
+const (
+	EnvSeed         = "SIMRUN_SEED"
+	EnvSeeds        = "SIMRUN_SEEDS"
+	EnvFor          = "SIMRUN_FOR"
+	EnvScenario     = "SIMRUN_SCENARIO"
+	EnvTrace        = "SIMRUN_TRACE"
+	EnvOut          = "SIMRUN_OUT"
+	EnvInconclusive = "SIMRUN_ALLOW_INCONCLUSIVE"
+)
+
+// T is the part of a test that both testing and rapid offer.
+type T interface {
+	Helper()
+	Name() string
+	Logf(format string, args ...any)
+	Fatalf(format string, args ...any)
+	Context() context.Context
+}
+
+// Harness runs one protocol for one test.
+type Harness struct {
+	T                 T
+	Searcher          search.Searcher
+	AllowInconclusive bool
+}
+
+// New returns the harness of a test.
+func New(t T, p *sim.Protocol) *Harness {
+	h := &Harness{T: t, AllowInconclusive: IsOn(EnvInconclusive)}
+	h.Searcher = search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario) {
+		message := search.StuckMessage(s)
+		path := report.FailurePath(h.Folder(), s) + ".yaml"
+		if report.SaveScenario(path, p, s) == nil {
+			message += "\nreplay: " + h.ReplayFile(path)
+		}
+		debug.SetTraceback("all") // so that the panic shows where the handler is
+		panic(message)
+	}}
+	return h
+}
+
+// IsOn reports whether a variable is set to anything but 0 or false.
+func IsOn(variable string) bool {
+	value := strings.ToLower(os.Getenv(variable))
+	return value != "" && value != "0" && value != "false"
+}
+
+var unsafeInName = regexp.MustCompile(`[^\w-]+`)
+
+// Folder returns where this test's failures are saved. Each test has its own, so that tests of
+// one protocol can fail on one seed at one time.
+func (h *Harness) Folder() string {
+	folder := unsafeInName.ReplaceAllString(h.T.Name(), "_")
+	if out := os.Getenv(EnvOut); out != "" {
+		return filepath.Join(out, unsafeInName.ReplaceAllString(packagePath(), "_"), folder)
+	}
+	return filepath.Join("simrun-out", folder)
+}
+
+// packagePath returns the import path of the package under test.
+func packagePath() string {
+	if build, ok := debug.ReadBuildInfo(); ok && !strings.HasPrefix(build.Path, "command-line-arguments") {
+		return cmp.Or(strings.TrimSuffix(build.Path, ".test"), ".")
+	}
+	return "."
+}
+
+// Replay returns the shell command that runs this test alone, with a variable set.
+func (h *Harness) Replay(variable, value string) string {
+	return variable + "=" + shellescape.Quote(value) + " " + h.Rerun()
+}
+
+// Rerun returns the shell command that runs this test alone, and traces it.
+func (h *Harness) Rerun() string {
+	levels := strings.Split(h.T.Name(), "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return fmt.Sprintf("%s=1 go test -run %s %s", EnvTrace, shellescape.Quote(strings.Join(levels, "/")), shellescape.Quote(packagePath()))
+}
+
+// ReplayFile returns the shell command that runs a saved scenario in this test. A relative path is
+// from the package's folder, where go test runs every test.
+func (h *Harness) ReplayFile(path string) string { return h.Replay(EnvScenario, path) }
+
+// Chosen returns the scenario that the environment asks for in place of the test's own, if it asks
+// for one. The file is nil if that scenario is of another protocol.
+func (h *Harness) Chosen() (file *scenarios.File, asked bool) {
+	h.T.Helper()
+	path := os.Getenv(EnvScenario)
+	if path == "" {
+		return nil, false
+	}
+	return h.Read(path), true
+}
+
+// Read reads a scenario file. It returns nil for one that is not of this protocol.
+func (h *Harness) Read(path string) *scenarios.File {
+	h.T.Helper()
+	data, err := os.ReadFile(path)
+	h.Must(err)
+	reader := scenarios.Reader{Protocols: []*sim.Protocol{h.Searcher.Protocol}}
+	if name, err := scenarios.ProtocolOf(data); err == nil {
+		if _, err := reader.Protocol(name); err != nil {
+			h.T.Logf("%s is not run: it is no scenario of %s", path, h.Searcher.Protocol.Name)
+			return nil
+		}
+	}
+	file, err := reader.Parse(path, data)
+	h.Must(err)
+	return file
+}
+
+// Must ends the test on an error.
+func (h *Harness) Must(err error) {
+	h.T.Helper()
+	if err != nil {
+		h.T.Fatalf("%s", report.Printable(err.Error()))
+	}
+}
+
+// RunFile runs and verifies a file under its own seed, and ends the test unless it passes. A saved
+// failure that now runs differently must pass under other noise seeds too.
+func (h *Harness) RunFile(file *scenarios.File, replay string) *sim.Result {
+	h.T.Helper()
+	ctx := h.T.Context()
+	s, err := search.Generate(file.Protocol, file.Scenario, file.Scenario.Seed)
+	h.Must(file.Locate(err))
+	result, err := h.Searcher.Run(ctx, s, sim.Options{})
+	h.Must(file.Locate(err))
+	h.Must(h.Searcher.Verify(ctx, s, result))
+	outcome := &search.Outcome{Scenario: s, Result: result}
+	if search.Drifted(s, result) {
+		h.T.Logf("%s: %s", file.Name, report.DriftNote(s, result))
+		again, err := h.Searcher.Retry(ctx, s)
+		h.Must(err)
+		outcome = cmp.Or(again, outcome)
+	}
+	h.Trace(outcome.Scenario)
+	if h.Fails(outcome.Result) {
+		h.T.Fatalf("%s\n%sreplay: %s", file.Name, Verdict(outcome), replay)
+	}
+	return result
+}
+
+// Fails reports whether a result fails the test.
+func (h *Harness) Fails(result *sim.Result) bool {
+	return result.Failure != nil || !result.Passed() && !h.AllowInconclusive
+}
+
+// Verdict says why a run fails a test.
+func Verdict(o *search.Outcome) string {
+	if o.Result.Failure != nil {
+		return report.Printable(report.Failure(o.Scenario.Seed, o.Result.Failure))
+	}
+	return fmt.Sprintf("seed %d: inconclusive, which fails a test unless allowed\n  %s\n", o.Scenario.Seed, o.Result.Reason)
+}
+
+// Trace logs a run's timeline, if the environment asks for it.
+func (h *Harness) Trace(s *sim.Scenario) {
+	h.T.Helper()
+	if !IsOn(EnvTrace) {
+		return
+	}
+	var text strings.Builder
+	timeline := report.NewTimeline(&text, report.Filter{All: strings.EqualFold(os.Getenv(EnvTrace), "all")})
+	_, err := h.Searcher.Run(context.WithoutCancel(h.T.Context()), s, sim.Options{Trace: timeline.Event, Terse: true})
+	h.Must(err)
+	timeline.Close(EnvTrace + "=all")
+	h.T.Logf("timeline of seed %d:\n%s", s.Seed, text.String())
+}

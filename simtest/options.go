@@ -1,0 +1,62 @@
+package simtest
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+)
+
+// Option changes what [Sweep] runs.
+type Option func(*settings)
+
+type settings struct {
+	scenarios.Overrides
+	scenario          string
+	seeds             uint64
+	budget            time.Duration
+	allowInconclusive bool
+}
+
+func newSettings(options []Option) *settings {
+	s := &settings{scenario: "chaos: all", seeds: search.DefaultSeeds}
+	for _, option := range options {
+		option(s)
+	}
+	return s
+}
+
+// Seeds runs seeds 1 to count. The default is 1,000.
+func Seeds(count int) Option { return func(s *settings) { s.seeds = uint64(max(count, 1)) } }
+
+// For stops the sweep after this much time, even if seeds are left.
+func For(budget time.Duration) Option { return func(s *settings) { s.budget = budget } }
+
+// Scenario sweeps the given scenario, the text of a file that may leave out the protocol. The
+// default is "chaos: all".
+func Scenario(text string) Option { return func(s *settings) { s.scenario = text } }
+
+// Chaos draws only these kinds of fault, such as "crash" and "partition".
+func Chaos(kinds ...string) Option {
+	return func(s *settings) {
+		if s.Chaos = strings.Join(kinds, ","); len(kinds) == 0 {
+			s.Chaos = "none"
+		}
+	}
+}
+
+// Nodes fixes the size of the cluster.
+func Nodes(count int) Option { return func(s *settings) { s.Nodes = fmt.Sprint(count) } }
+
+// Set fixes one of the protocol's options.
+func Set(option string, value any) Option {
+	return func(s *settings) { s.Set = append(s.Set, fmt.Sprintf("%s=%v", option, value)) }
+}
+
+// Bug switches on one of the protocol's known bugs.
+func Bug(name string) Option { return func(s *settings) { s.Bugs = append(s.Bugs, name) } }
+
+// AllowInconclusive lets the test pass although the checker ran out of budget on some seeds.
+func AllowInconclusive() Option { return func(s *settings) { s.allowInconclusive = true } }

@@ -1,0 +1,120 @@
+package simtest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/internal/harness"
+	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+func sweep(t testing.TB, h *harness.Harness, file *scenarios.File, s *settings) {
+	t.Helper()
+	plan, err := s.plan()
+	h.Must(err)
+	ctx := t.Context()
+	if left, limited := timeLeft(t); limited {
+		// Half is for the sweep, and most of the rest for shrinking what it finds.
+		plan.For = max(min(cmp.Or(plan.For, left), left/2), time.Nanosecond)
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, left*9/10)
+		defer cancel()
+	}
+	var first, failed *search.Outcome
+	plan.Each = func(o *search.Outcome) {
+		if first = cmp.Or(first, o); h.Fails(o.Result) && (failed == nil || o.Result.Failure != nil) {
+			failed = o
+		}
+	}
+	summary, err := h.Searcher.Sweep(ctx, file.Scenario, plan)
+	if failed != nil {
+		t.Fatal("\n" + tell(ctx, h, failed, plan.Seeds.Count() == 1))
+	}
+	if first == nil || ctx.Err() == nil {
+		h.Must(file.Locate(err))
+	}
+	if plan.Seeds.Count() == 1 {
+		h.Trace(first.Scenario)
+	}
+	t.Logf("%s: %s passed, from seed %d", file.Protocol.Name, report.Count(summary.Runs-summary.Inconclusive, "run"), plan.Seeds.First)
+	for _, warning := range report.IdleMonitors(file.Protocol, file.Scenario, summary) {
+		t.Log("warning: " + warning)
+	}
+}
+
+func timeLeft(t testing.TB) (time.Duration, bool) {
+	if test, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		deadline, limited := test.Deadline()
+		return time.Until(deadline), limited
+	}
+	return 0, false
+}
+
+func (s *settings) plan() (plan search.Sweep, err error) {
+	count := s.seeds
+	if testing.Short() {
+		count = max(count/10, 1)
+	}
+	plan.For = s.budget
+	if text := os.Getenv(harness.EnvFor); text != "" {
+		if plan.For, err = clock.Parse(text); err != nil {
+			return plan, fmt.Errorf("%s: %w", harness.EnvFor, err)
+		}
+		if plan.For > 0 {
+			count = sim.MaxSeed
+		}
+	}
+	plan.Seeds = search.Seeds{First: 1, Last: count}
+	if text := os.Getenv(harness.EnvSeeds); text != "" {
+		if plan.Seeds, err = search.ParseSeeds(text, count); err != nil {
+			return plan, fmt.Errorf("%s: %w", harness.EnvSeeds, err)
+		}
+	}
+	text := os.Getenv(harness.EnvSeed)
+	if text == "" {
+		return plan, nil
+	}
+	if !strings.EqualFold(text, "random") && !strings.Contains(text, "..") {
+		if _, err := search.ParseSeed(text); err != nil {
+			return plan, fmt.Errorf("%s: %w", harness.EnvSeed, err)
+		}
+		text += ".." + text
+	}
+	if plan.Seeds, err = search.ParseSeeds(text, plan.Seeds.Count()); err != nil {
+		return plan, fmt.Errorf("%s: %w", harness.EnvSeed, err)
+	}
+	return plan, nil
+}
+
+// tell shrinks and saves a failure, and returns its story with the ways back to it.
+func tell(ctx context.Context, h *harness.Harness, failed *search.Outcome, onlySeed bool) string {
+	h.T.Helper()
+	text, shown := harness.Verdict(failed), failed
+	bySeed := h.Replay(harness.EnvSeed, fmt.Sprint(failed.Scenario.Seed))
+	defer func() {
+		if onlySeed {
+			shown = failed
+		}
+		h.Trace(shown.Scenario)
+	}()
+	if !search.Shrinkable(failed.Result.Failure) {
+		return text + "replay: " + bySeed
+	}
+	shrunk, err := report.ShrinkAndSave(ctx, h.Searcher, failed, h.Folder())
+	if shrunk != nil {
+		text, shown = text+report.Printable(shrunk.Story()), shrunk.Outcome()
+	}
+	if err != nil {
+		return fmt.Sprintf("%s%v\nreplay: %s", text, err, bySeed)
+	}
+	return fmt.Sprintf("%sreplay: %s\nto keep it as a regression test, copy that file into testdata", text, h.ReplayFile(shrunk.File))
+}
