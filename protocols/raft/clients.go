@@ -1,0 +1,103 @@
+package raft
+
+import (
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/kv"
+)
+
+func (n *node) onRequest(request *sim.Request) {
+	needsIndex := kv.IsRead(request.Op) && (n.reads == readsByIndex || n.reads == readsByLease)
+	if needsIndex && n.reads == readsByIndex {
+		spec.ReadAsked.Report(n.env, spec.Read{Request: request.ID})
+	}
+	switch l, leads := n.role.(*leader); {
+	case leads && needsIndex:
+		l.findReadIndex(n.id, request)
+	case leads:
+		l.serve(request)
+	case n.knownLeader() == 0:
+		n.env.Refuse(request, 0)
+	case needsIndex:
+		n.env.Send(n.knownLeader(), readIndex{n.term, request})
+	default:
+		n.env.Send(n.knownLeader(), forward{request})
+	}
+}
+
+// onForward never forwards again, so that nodes with stale news cannot pass a request in a circle.
+func (n *node) onForward(m forward) {
+	if l, leads := n.role.(*leader); leads {
+		l.serve(m.Request)
+	} else {
+		n.env.Refuse(m.Request, n.knownLeader())
+	}
+}
+
+// knownLeader returns whom the node follows, or 0.
+func (n *node) knownLeader() sim.NodeID {
+	if f, ok := n.role.(*follower); ok {
+		return f.leader
+	}
+	return 0
+}
+
+// serve puts a request in the log. The client is answered from here when it is applied, even if a
+// follower forwarded it.
+func (l *leader) serve(request *sim.Request) {
+	if l.reads == readsLocal && kv.IsRead(request.Op) {
+		l.answerRead(request) // unsafe: this node may have been replaced without knowing it
+		return
+	}
+	l.proposals.push(l.extend(request))
+	for _, peer := range l.env.Peers() {
+		l.pipeline(peer)
+	}
+}
+
+// abandonProposals is called when another leader overwrites the log from index on. What is applied
+// at those indexes will be other commands, whose results are not these clients' answers.
+func (n *node) abandonProposals(index int) {
+	for last := len(n.proposals) - 1; last >= 0 && n.proposals[last].Index >= index; last-- {
+		n.env.Refuse(n.proposals[last].Request, n.knownLeader())
+		n.proposals = n.proposals[:last]
+	}
+}
+
+func (n *node) commitUpTo(index int) {
+	if index <= n.commit {
+		return
+	}
+	n.commit = index
+	if n.applyDelay == 0 {
+		n.applyCommitted()
+	} else if !n.applying.Running() {
+		n.applying.Reset(n.applyDelay)
+	}
+}
+
+func (n *node) applyCommitted() {
+	for n.applied < n.commit {
+		n.applied++
+		e := n.log.at(n.applied)
+		spec.Applied.Report(n.env, e.id())
+		if e.Request == nil {
+			continue
+		}
+		result := n.executeOnce(e.Request)
+		if len(n.proposals) > 0 && n.proposals[0].Index == e.Index {
+			n.env.Reply(n.proposals.pop().Request, result)
+		}
+	}
+	n.answerReaders()
+}
+
+// executeOnce goes through the client's session. A client that hears nothing sends its request
+// again, so the log may hold it twice; the second copy must only repeat the first one's result (8).
+func (n *node) executeOnce(request *sim.Request) history.Result {
+	if n.has(retryAppliedTwice) {
+		return n.store.Execute(request.Op)
+	}
+	return n.store.Apply(request)
+}

@@ -1,0 +1,74 @@
+package raft
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+)
+
+// entry never changes once a leader has made it, so logs, messages and disks all share the one copy.
+type entry struct {
+	Index   int
+	Term    int
+	Request *sim.Request // nil in a no-op
+}
+
+func (*entry) Kind() string { return "entry" }
+
+func (e *entry) String() string { return fmt.Sprintf("%d (term %d) %v", e.Index, e.Term, e.command()) }
+
+func (e *entry) command() any {
+	if e.Request == nil {
+		return "no-op"
+	}
+	return e.Request
+}
+
+// id is the entry as monitors know it.
+func (e *entry) id() spec.Entry {
+	id := spec.Entry{Index: e.Index, Term: e.Term}
+	if e.Request != nil {
+		id.Request = e.Request.ID
+	}
+	return id
+}
+
+// log is the entries in memory. Indexes are consecutive, and terms never fall.
+type log struct {
+	// entries[0] only stands for what comes before the log, so every real entry has a predecessor.
+	entries []*entry
+}
+
+func newLog() log { return log{[]*entry{{}}} }
+
+// base returns the index before the first real entry.
+func (l *log) base() int { return l.entries[0].Index }
+
+func (l *log) at(index int) *entry { return l.entries[index-l.base()] }
+
+func (l *log) last() *entry { return l.entries[len(l.entries)-1] }
+
+func (l *log) holds(index, term int) bool { return index <= l.last().Index && l.at(index).Term == term }
+
+// from returns at most limit entries, from index on.
+func (l *log) from(index, limit int) []*entry {
+	rest := l.entries[index-l.base():]
+	return slices.Clip(rest[:min(limit, len(rest))])
+}
+
+// startOf returns the index of the first entry of this term or a later one, or else the next index.
+func (l *log) startOf(term int) int {
+	return l.base() + sort.Search(len(l.entries), func(i int) bool { return l.entries[i].Term >= term })
+}
+
+// put makes e the last entry, in place of any at or after its index.
+func (l *log) put(e *entry) {
+	if kept := e.Index - l.base(); kept < len(l.entries) {
+		// Messages in flight share the array, so what follows must go into a new one.
+		l.entries = slices.Clip(l.entries[:kept])
+	}
+	l.entries = append(l.entries, e)
+}

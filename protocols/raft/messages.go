@@ -1,0 +1,108 @@
+package raft
+
+import "github.com/simrun/simrun/sim"
+
+var messageKinds = []sim.MessageKind{
+	{Name: "PreVote", Summary: "would you vote for me in the next term?"},
+	{Name: "PreVoteReply", Summary: "a yes or a no that binds nobody"},
+	{Name: "RequestVote", Summary: "a candidate asks for a vote"},
+	{Name: "VoteReply", Summary: "a vote, granted or refused"},
+	{Name: "AppendEntries", Summary: "entries for a follower's log, and the commit index"},
+	{Name: "AppendReply", Summary: "the follower holds the log up to an index, on its disk"},
+	{Name: "AppendRejected", Summary: "the entries do not fit the follower's log; says where to try next"},
+	{Name: "Heartbeat", Summary: "the leader is alive; carries the commit index", Routine: true},
+	{Name: "HeartbeatReply", Summary: "the follower still follows", Routine: true},
+	{Name: "Outdated", Summary: "the answer to any call from an earlier term"},
+	{Name: "Forward", Summary: "a follower hands a client's request to the leader"},
+	{Name: "ReadIndex", Summary: "a follower asks how much it must apply before it answers a read"},
+	{Name: "ReadIndexReply", Summary: "the index for that read"},
+}
+
+// message is what nodes send each other. All but a forward carry the sender's current term.
+type message interface{ term() int }
+
+type (
+	// A preVote carries the term that the sender has, not the one that it would stand in.
+	preVote struct {
+		Term                int
+		LastIndex, LastTerm int
+	}
+	preVoteReply struct {
+		Term    int
+		Granted bool
+	}
+	requestVote struct {
+		Term                int
+		LastIndex, LastTerm int
+	}
+	voteReply struct {
+		Term    int
+		Granted bool
+	}
+
+	appendEntries struct {
+		Term                int
+		PrevIndex, PrevTerm int // of the entry just before Entries
+		Entries             []*entry
+		Commit              int
+	}
+	appendReply struct {
+		Term  int
+		Match int // the logs are the same up to here
+	}
+	appendRejected struct {
+		Term         int
+		PrevIndex    int // of the message that is rejected
+		ConflictTerm int // what the follower has there, or 0 if its log is shorter
+		TryIndex     int // where ConflictTerm begins, or else the first index that the follower lacks
+	}
+
+	// The paper's heartbeat is an empty appendEntries. This one has a kind of its own, so that
+	// timelines can hide it, and a number, so that it can confirm reads.
+	heartbeat struct {
+		Term   int
+		Round  int
+		Commit int // no more than this follower is known to hold
+	}
+	heartbeatReply struct{ Term, Round int }
+
+	outdated struct{ Term int }
+
+	forward   struct{ Request *sim.Request }
+	readIndex struct {
+		Term    int
+		Request *sim.Request
+	}
+	readIndexReply struct {
+		Term    int
+		Request *sim.Request
+		Index   int
+	}
+)
+
+func (m preVote) term() int        { return m.Term }
+func (m preVoteReply) term() int   { return m.Term }
+func (m requestVote) term() int    { return m.Term }
+func (m voteReply) term() int      { return m.Term }
+func (m appendEntries) term() int  { return m.Term }
+func (m appendReply) term() int    { return m.Term }
+func (m appendRejected) term() int { return m.Term }
+func (m heartbeat) term() int      { return m.Term }
+func (m heartbeatReply) term() int { return m.Term }
+func (m outdated) term() int       { return m.Term }
+func (m readIndex) term() int      { return m.Term }
+func (m readIndexReply) term() int { return m.Term }
+
+func (preVote) Kind() string        { return "PreVote" }
+func (preVoteReply) Kind() string   { return "PreVoteReply" }
+func (requestVote) Kind() string    { return "RequestVote" }
+func (voteReply) Kind() string      { return "VoteReply" }
+func (appendEntries) Kind() string  { return "AppendEntries" }
+func (appendReply) Kind() string    { return "AppendReply" }
+func (appendRejected) Kind() string { return "AppendRejected" }
+func (heartbeat) Kind() string      { return "Heartbeat" }
+func (heartbeatReply) Kind() string { return "HeartbeatReply" }
+func (outdated) Kind() string       { return "Outdated" }
+func (forward) Kind() string        { return "Forward" }
+func (readIndex) Kind() string      { return "ReadIndex" }
+func (readIndexReply) Kind() string { return "ReadIndexReply" }

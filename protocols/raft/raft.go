@@ -1,0 +1,77 @@
+// Package raft is the Raft consensus algorithm (Ongaro and Ousterhout, 2014) under a key-value
+// store, written to be read beside the paper:
+//
+//	node.go         what every node holds, and the rules for all roles (figure 2)
+//	messages.go     the calls and their answers
+//	election.go     candidates, votes and pre-votes (5.2, 5.4.1)
+//	follower.go     accepting entries (5.3)
+//	leader.go       taking office, heartbeats and giving it up
+//	replication.go  sending entries, and committing them (5.3, 5.4.2)
+//	clients.go      writes, applying and retries (8)
+//	reads.go        ReadIndex and leases (8)
+//	log.go, quorum.go, storage.go
+//
+// Left out are membership changes (6) and log compaction (7). The safety properties are checked
+// from outside, by package [spec].
+package raft
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/kv"
+)
+
+// Protocol is Raft, for the simulator.
+var Protocol = &sim.Protocol{
+	Name:     "raft",
+	Summary:  "Raft: an elected leader replicates a log, and a majority commits it",
+	Boot:     boot,
+	Workload: kv.Workload,
+	Roles:    spec.Roles,
+	Options:  options,
+	Bugs:     bugs,
+	Messages: messageKinds,
+	Timers: []sim.TimerKind{
+		{Name: electionTimer, Summary: "no leader has been heard, so stand for election", FireEarly: true},
+		{Name: heartbeatTimer, Summary: "the leader starts a round of heartbeats", Routine: true, FireEarly: true},
+		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
+		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
+	},
+	Facts: slices.Concat(spec.Facts, []sim.AnyFact{firstCommit, leaseRead}),
+	Monitors: slices.Concat(spec.Monitors, []sim.Monitor{
+		{Property: sim.Liveness, Summary: "once the faults have ended, every live node catches up", Start: watchCatchUp},
+	}),
+	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
+	Survives: func(c *sim.Config, down []sim.NodeID) bool { return len(c.Nodes)-len(down) >= quorum(c.Nodes).size() },
+}
+
+const (
+	electionTimer  = "election"
+	heartbeatTimer = "heartbeat"
+	quorumTimer    = "check-quorum"
+	applyTimer     = "apply"
+)
+
+var (
+	firstCommit = sim.NewFact[spec.Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
+	leaseRead   = sim.NewRoutineFact[spec.ReadIndex]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")
+)
+
+func watchCatchUp(w *sim.Watch) {
+	applied := make([]int, len(w.Config.Nodes)+1)
+	spec.Applied.Watch(w, func(node sim.NodeID, e spec.Entry) { applied[node] = e.Index })
+	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
+	w.OnSettled(func() error {
+		most := slices.Max(applied)
+		for _, node := range w.Config.Nodes {
+			if w.Up(node) && applied[node] < most {
+				return fmt.Errorf("%v had applied %d of %d entries", node, applied[node], most)
+			}
+		}
+		return nil
+	})
+}

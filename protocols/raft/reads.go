@@ -1,0 +1,110 @@
+package raft
+
+import (
+	"time"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+)
+
+// A read that skips the log must still see every write that finished before it began. So it takes
+// three steps: the leader notes its commit index; it makes sure that it was still the leader then,
+// by a round of heartbeats or by its lease; and the node that the client asked applies that far.
+
+// pendingRead is a read that the leader has yet to confirm.
+type pendingRead struct {
+	request *sim.Request
+	asker   sim.NodeID // the node that will answer the client
+	index   int
+	round   int
+}
+
+// reader is a confirmed read that waits for its index to be applied.
+type reader struct {
+	request *sim.Request
+	index   int
+}
+
+func (l *leader) findReadIndex(asker sim.NodeID, request *sim.Request) {
+	r := pendingRead{request, asker, l.commit, l.roundThatConfirms()}
+	switch {
+	case !l.knowsCommitIndex():
+		l.earlyReads = append(l.earlyReads, r)
+	case l.holdsLease():
+		leaseRead.Report(l.env, spec.ReadIndex{Request: request.ID, Index: r.index})
+		l.grantRead(r)
+	default:
+		l.pendingReads.push(r)
+		l.releaseConfirmedReads()
+	}
+}
+
+// knowsCommitIndex is false for a new leader. It holds every committed entry, but cannot tell how
+// many of its entries those are until it has committed one of its own.
+func (l *leader) knowsCommitIndex() bool { return l.hasCommitted() }
+
+func (l *leader) retryEarlyReads() {
+	early := l.earlyReads
+	l.earlyReads = nil
+	for _, r := range early {
+		l.findReadIndex(r.asker, r.request)
+	}
+}
+
+// roundThatConfirms returns the first round to be sent after now. Answers to a round already under
+// way may have left before a new leader was elected, however late they arrive.
+func (l *leader) roundThatConfirms() int { return l.round + 1 }
+
+// releaseConfirmedReads also starts the round that the oldest remaining read needs. Reads that
+// arrive while it is under way will share the next.
+func (l *leader) releaseConfirmedReads() {
+	for len(l.pendingReads) > 0 && l.pendingReads[0].round <= l.confirmed {
+		l.grantRead(l.pendingReads.pop())
+	}
+	if len(l.pendingReads) > 0 && l.pendingReads[0].round > l.round {
+		l.startRound()
+	}
+}
+
+func (l *leader) grantRead(r pendingRead) {
+	if r.asker == l.id {
+		l.readAt(r.index, r.request)
+	} else {
+		l.env.Send(r.asker, readIndexReply{l.term, r.request, r.index})
+	}
+}
+
+// extendLease counts from when a confirmed round was sent, since each follower's loyalty began at
+// some time after that. It ends early enough for a follower whose clock runs fast by driftBound.
+func (l *leader) extendLease(sentAt time.Duration) {
+	l.leaseUntil = sentAt + l.driftBound.Divide(l.electionTimeout.Min)
+}
+
+// holdsLease reads the monotonic clock: the wall clock can be set back.
+func (l *leader) holdsLease() bool { return l.reads == readsByLease && l.env.Now() < l.leaseUntil }
+
+// backsLease reports whether a leader may be counting on this node neither to vote nor to stand.
+func (n *node) backsLease() bool { return n.reads == readsByLease && n.isLoyal() }
+
+// readAt answers a read once index is applied.
+func (n *node) readAt(index int, request *sim.Request) {
+	if n.reads == readsByIndex {
+		spec.ReadConfirmed.Report(n.env, spec.ReadIndex{Request: request.ID, Index: index})
+	}
+	n.readers = append(n.readers, reader{request, index})
+	n.answerReaders()
+}
+
+func (n *node) answerReaders() {
+	waiting := n.readers[:0]
+	for _, r := range n.readers {
+		if r.index <= n.applied {
+			n.answerRead(r.request)
+		} else {
+			waiting = append(waiting, r)
+		}
+	}
+	n.readers = waiting
+}
+
+func (n *node) answerRead(request *sim.Request) { n.env.Reply(request, n.store.Execute(request.Op)) }

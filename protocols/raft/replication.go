@@ -1,0 +1,117 @@
+package raft
+
+import (
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+)
+
+// window is how many full messages may be on their way to one follower.
+const window = 4
+
+// progress is what the leader knows of one node's log. Always match < next.
+type progress struct {
+	match int // it holds the leader's log up to here, on its disk
+	next  int // the first entry to send
+
+	// While probing, next is a guess, and one message at a time tests it. Otherwise the leader
+	// pipelines: it advances next as it sends, without waiting for answers.
+	probing bool
+
+	round       int // the latest round of heartbeats that it has answered
+	sentInRound int // the round that was the latest when entries were last sent to it
+}
+
+// freshProgress assumes nothing. If this node has led before, other leaders may have rewritten
+// the followers' logs since.
+func (n *node) freshProgress() []progress { return make([]progress, len(n.env.Config.Nodes)+1) }
+
+// extend adds an entry to the log. The leader may send it while its own sync is under way, because
+// its own copy counts only once that sync has ended.
+func (l *leader) extend(request *sim.Request) *entry {
+	e := &entry{l.log.last().Index + 1, l.term, request}
+	l.saveEntry(e)
+	l.answer(l.id, appendReply{l.term, e.Index})
+	return e
+}
+
+// pipeline sends a follower what it has not been sent, as far as the window allows.
+func (l *leader) pipeline(to sim.NodeID) {
+	p := &l.progress[to]
+	for !p.probing && p.next <= l.log.last().Index && (p.next-1-p.match)/l.batch < window {
+		p.next += l.sendEntries(to, p.next)
+	}
+}
+
+// probe tests whether a follower's log matches up to just before next.
+func (l *leader) probe(to sim.NodeID, next int) {
+	p := &l.progress[to]
+	p.probing, p.next, p.match = true, next, min(p.match, next-1)
+	l.sendEntries(to, next)
+}
+
+// sendEntries sends one batch, and returns its length. The commit index rides along.
+func (l *leader) sendEntries(to sim.NodeID, from int) int {
+	prev, entries := l.log.at(from-1), l.log.from(from, l.batch)
+	l.progress[to].sentInRound = l.round
+	l.env.Send(to, appendEntries{l.term, prev.Index, prev.Term, entries, l.commit})
+	return len(entries)
+}
+
+func (l *leader) onAppendReply(from sim.NodeID, m appendReply) {
+	p := &l.progress[from]
+	if m.Match <= p.match {
+		return // late, or a duplicate
+	}
+	p.match, p.next, p.probing = m.Match, max(p.next, m.Match+1), false
+	if m.Match > l.commit {
+		l.advanceCommit()
+	}
+	if from != l.id {
+		l.pipeline(from)
+	}
+}
+
+func (l *leader) onAppendRejected(from sim.NodeID, m appendRejected) {
+	p := &l.progress[from]
+	if m.PrevIndex < p.match || p.probing && m.PrevIndex != p.next-1 {
+		return // about a message that later ones have made moot
+	}
+	next := m.TryIndex
+	// If the leader has entries of the conflicting term too, the follower has all of those.
+	if end := l.log.startOf(m.ConflictTerm + 1); m.ConflictTerm > 0 && l.log.holds(end-1, m.ConflictTerm) {
+		next = end
+	}
+	l.probe(from, next)
+}
+
+// resendIfLost notices that a follower has answered a heartbeat, but not the entries sent before it.
+func (l *leader) resendIfLost(to sim.NodeID, round int) {
+	switch p := &l.progress[to]; {
+	case p.match == l.log.last().Index || round <= p.sentInRound:
+	case p.probing:
+		l.probe(to, p.next)
+	default:
+		l.probe(to, p.match+1)
+	}
+}
+
+func (l *leader) advanceCommit() {
+	index := l.voters.reached(func(id sim.NodeID) int { return l.progress[id].match })
+	if index <= l.commit || !l.mayCommit(index) {
+		return
+	}
+	first := !l.hasCommitted()
+	spec.Committed.Report(l.env, spec.Progress{Term: l.term, Index: index})
+	l.commitUpTo(index)
+	if first {
+		firstCommit.Report(l.env, spec.Progress{Term: l.term, Index: index})
+		l.retryEarlyReads()
+	}
+}
+
+// mayCommit reports whether counting copies is enough to commit index. An entry of an earlier
+// term can still be overwritten while a majority holds it (figure 8).
+func (l *leader) mayCommit(index int) bool { return l.log.at(index).Term == l.term }
+
+// hasCommitted reports whether an entry of this term is committed.
+func (l *leader) hasCommitted() bool { return l.log.at(l.commit).Term == l.term }
