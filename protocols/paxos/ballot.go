@@ -3,6 +3,7 @@ package paxos
 import (
 	"time"
 
+	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/protocols/paxos/internal/nodeset"
 	"github.com/simrun/simrun/protocols/paxos/spec"
 	"github.com/simrun/simrun/sim"
@@ -44,6 +45,7 @@ const (
 // ballots hands a proposer its ballots, and paces them.
 type ballots struct {
 	*cluster
+	pause    clock.Range
 	current  ballot // the latest that this proposer began
 	highest  ballot // the highest that it has heard of, its own included
 	failures int    // ballots begun since the last success
@@ -55,7 +57,7 @@ type usedBallot struct{ Ballot ballot }
 // recoverBallots starts above every ballot that the node used before it crashed. A ballot that was
 // used twice could carry two values, and nobody could tell which of them it had chosen.
 func recoverBallots(c *cluster, records []any) ballots {
-	b := ballots{cluster: c}
+	b := ballots{cluster: c, pause: backoffOption.Get(c.env.Config)}
 	for _, record := range records {
 		if used, ok := record.(usedBallot); ok && !c.has(ballotReusedAfterRestart) {
 			b.highest = used.Ballot
@@ -84,5 +86,5 @@ func (b *ballots) begin() {
 // backoff returns how long to wait before the next ballot. It is random so that rivals stop
 // cutting each other off, and it grows in case a ballot takes longer than the option allows for.
 func (b *ballots) backoff() time.Duration {
-	return backoffOption.Get(b.env.Config).Draw(b.env.Rand()) * time.Duration(min(max(b.failures, 1), mostBackoffs))
+	return b.pause.Draw(b.env.Rand()) * time.Duration(min(max(b.failures, 1), mostBackoffs))
 }

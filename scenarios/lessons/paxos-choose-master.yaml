@@ -4,7 +4,7 @@ about: >-
   Two machines, alpha and beta, each want to be the new master, and everyone must agree on one.
   n1 and n2 propose for them, n3 to n5 are the acceptors, and n6 only learns the outcome. One ballot
   of two phases settles it for good. Ballot 11 means round 1 of n1.
-try: Make c2 ask at 10ms too, and run a few seeds. Either machine may win, but never both.
+try: Make c2 ask at 10ms too, remove the expectations, and run a few seeds. Either machine may win, but never both.
 protocol: paxos
 nodes: {proposer: 2, acceptor: 3, learner: 1}
 duration: 1s

@@ -4,7 +4,7 @@ about: >-
   Each proposer answers a refusal with a higher ballot at once, and that ballot's prepare lands
   between the other's two phases. No node is down and no message is lost, yet nothing is ever
   chosen. Paxos is always safe, but it finishes only if one proposer is left alone for long enough.
-try: Run it with --set backoff=10ms, a wait that is the same for both, and then with 10ms..100ms.
+try: Run it with --set backoff=10ms..100ms. That is the only change in paxos-duel-fixed.
 protocol: paxos
 nodes: {proposer: 2, acceptor: 3}
 options: {backoff: 0s}

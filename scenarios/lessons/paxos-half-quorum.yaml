@@ -3,7 +3,7 @@ title: Exactly half is not a quorum
 about: >-
   Paxos is safe because any two quorums share an acceptor. These four nodes take two for enough,
   as some tutorials do. Two halves share nobody, so a partition gives each side a master of its own.
-try: Change nodes to 5. With an odd number the same mistake can never show.
+try: Sweep paxos with --bug half-is-a-quorum and --nodes 4, then --nodes 5. With an odd number the mistake never shows.
 protocol: paxos
 nodes: 4
 bugs: [half-is-a-quorum]
