@@ -187,7 +187,7 @@ func TestImpossibleSettingsAreRefused(t *testing.T) {
 		"steps: [{at: 0s, client: c1, propose: {}}]":              "needs a value",
 		"steps: [{at: 0s, client: c1, propose: {value: [1, 2]}}]": "cannot be stored",
 	} {
-		assert.ErrorContains(t, sim.Validate(paxos.Protocol, prototest.Parse(t, paxos.Protocol, text)), want, text)
+		require.ErrorContains(t, sim.Validate(paxos.Protocol, prototest.Parse(t, paxos.Protocol, text)), want, text)
 	}
 	assert.ErrorContains(t, sim.Validate(paxos.Multi, prototest.Parse(t, paxos.Multi, "options: {window: 0}")), "at least 1 slot")
 }
