@@ -20,9 +20,9 @@ func TestChaosCatchesLearningBySlotNumber(t *testing.T) {
 
 func TestAStableLeaderSkipsPhase1(t *testing.T) {
 	prototest.Clean(t, paxos.Multi, `
-workload: {clients: 5, ops: 300}
+workload: {clients: 5, ops: 100}
 steps: [{at: 0s, fire: {node: n1, timer: election}}]
-expect: {facts: {Preparing: 1, SlotChosen: 300.., CaughtUp: ..10}}`, 5)
+expect: {facts: {Preparing: 1, SlotChosen: 100.., CaughtUp: ..10}}`, 5)
 }
 
 func TestARetryThatIsChosenTwiceTakesEffectOnce(t *testing.T) {

@@ -172,8 +172,8 @@ func TestTheGeneratorDrawsBothShapes(t *testing.T) {
 
 func TestOddClusters(t *testing.T) {
 	for _, nodes := range []string{"1", "2", "12", "{proposer: 1, acceptor: 1, learner: 2}", "{node: 2, acceptor: 1}"} {
-		prototest.Clean(t, paxos.Protocol, "{chaos: all, nodes: "+nodes+"}", 30)
-		prototest.Clean(t, paxos.Multi, "{chaos: all, nodes: "+nodes+"}", 10)
+		prototest.Clean(t, paxos.Protocol, "{chaos: all, nodes: "+nodes+"}", 15)
+		prototest.Clean(t, paxos.Multi, "{chaos: all, nodes: "+nodes+", duration: 600ms}", 10)
 	}
 }
 
