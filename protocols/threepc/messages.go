@@ -1,0 +1,74 @@
+package threepc
+
+import (
+	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/twopc/spec"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/txn"
+)
+
+var messageKinds = []sim.MessageKind{
+	{Name: "CanCommit", Summary: "asks a participant to lock its part, and to vote"},
+	{Name: "Vote", Summary: "yes, with the balances read, or no"},
+	{Name: "PreCommit", Summary: "all voted yes: execute, and log that this attempt means to commit"},
+	{Name: "PreAbort", Summary: "log that this attempt means to abort"},
+	{Name: "PreAck", Summary: "the pre-commit or pre-abort is on disk"},
+	{Name: "DoCommit", Summary: "the transaction has committed"},
+	{Name: "DoAbort", Summary: "the transaction has aborted"},
+	{Name: "Ack", Summary: "a participant has the outcome on disk"},
+	{Name: "StateRequest", Summary: "a stand-in asks a node to join its attempt"},
+	{Name: "StateReport", Summary: "a node has joined, and says what it logged last"},
+}
+
+type (
+	canCommit struct{ *bank.Part }
+	vote      struct {
+		Tx   spec.TxID
+		Yes  bool
+		Read txn.Statement
+	}
+	preCommit inAttempt
+	preAbort  inAttempt
+	preAck    choice
+	doCommit  struct{ Tx spec.TxID }
+	doAbort   struct{ Tx spec.TxID }
+	ack       struct{ Tx spec.TxID }
+
+	stateRequest inAttempt
+	stateReport  struct {
+		Tx      spec.TxID
+		Attempt int
+		State   state
+	}
+)
+
+func (canCommit) Kind() string    { return "CanCommit" }
+func (vote) Kind() string         { return "Vote" }
+func (preCommit) Kind() string    { return "PreCommit" }
+func (preAbort) Kind() string     { return "PreAbort" }
+func (preAck) Kind() string       { return "PreAck" }
+func (doCommit) Kind() string     { return "DoCommit" }
+func (doAbort) Kind() string      { return "DoAbort" }
+func (ack) Kind() string          { return "Ack" }
+func (stateRequest) Kind() string { return "StateRequest" }
+func (stateReport) Kind() string  { return "StateReport" }
+
+// memberMessage belongs to an attempt. The coordinator and the participants treat these alike.
+type memberMessage interface {
+	// about names the transaction, and says whether the sender waits for an answer.
+	about() (tx spec.TxID, asks bool)
+}
+
+func (m preCommit) about() (spec.TxID, bool)    { return m.Tx, true }
+func (m preAbort) about() (spec.TxID, bool)     { return m.Tx, true }
+func (m stateRequest) about() (spec.TxID, bool) { return m.Tx, true }
+func (m preAck) about() (spec.TxID, bool)       { return m.Tx, false }
+func (m stateReport) about() (spec.TxID, bool)  { return m.Tx, false }
+
+// announcement returns the message that tells an outcome.
+func announcement(tx spec.TxID, outcome spec.Outcome) sim.Message {
+	if outcome == spec.Commit {
+		return doCommit{tx}
+	}
+	return doAbort{tx}
+}

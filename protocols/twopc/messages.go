@@ -1,0 +1,45 @@
+package twopc
+
+import (
+	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/twopc/spec"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/txn"
+)
+
+var messageKinds = []sim.MessageKind{
+	{Name: "Prepare", Summary: "asks a participant to lock and execute its part, and to vote"},
+	{Name: "Vote", Summary: "yes, with the balances read, or no"},
+	{Name: "Commit", Summary: "the transaction has committed"},
+	{Name: "Rollback", Summary: "the transaction has aborted"},
+	{Name: "Ack", Summary: "a participant has the outcome on disk"},
+	{Name: "Ask", Summary: "a participant in doubt asks for the outcome"},
+}
+
+type (
+	prepare struct{ *bank.Part }
+	vote    struct {
+		Tx   spec.TxID
+		Yes  bool
+		Read txn.Statement
+	}
+	commit   struct{ Tx spec.TxID }
+	rollback struct{ Tx spec.TxID }
+	ack      struct{ Tx spec.TxID }
+	ask      struct{ Tx spec.TxID }
+)
+
+func (prepare) Kind() string  { return "Prepare" }
+func (vote) Kind() string     { return "Vote" }
+func (commit) Kind() string   { return "Commit" }
+func (rollback) Kind() string { return "Rollback" }
+func (ack) Kind() string      { return "Ack" }
+func (ask) Kind() string      { return "Ask" }
+
+// announcement returns the message that tells an outcome.
+func announcement(tx spec.TxID, outcome spec.Outcome) sim.Message {
+	if outcome == spec.Commit {
+		return commit{tx}
+	}
+	return rollback{tx}
+}
