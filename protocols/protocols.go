@@ -4,8 +4,11 @@ package protocols
 import (
 	"github.com/simrun/simrun/protocols/etcdraft"
 	"github.com/simrun/simrun/protocols/paxos"
+	"github.com/simrun/simrun/protocols/raft"
+	"github.com/simrun/simrun/protocols/threepc"
+	"github.com/simrun/simrun/protocols/twopc"
 	"github.com/simrun/simrun/sim"
 )
 
 // All is every built-in protocol.
-var All = []*sim.Protocol{etcdraft.Protocol, paxos.Protocol, paxos.Multi}
+var All = []*sim.Protocol{raft.Protocol, etcdraft.Protocol, paxos.Protocol, paxos.Multi, twopc.Protocol, threepc.Protocol}

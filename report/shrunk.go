@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -41,6 +42,10 @@ func (s *Shrunk) Story() string {
 	}
 	if len(steps) > mostStorySteps {
 		fmt.Fprintf(&story, "  and %d more\n", len(steps)-mostStorySteps)
+	}
+	result := s.outcome.Result
+	if ops := result.Violation.Ops; len(ops) > 0 && result.History[ops[0]].Start >= result.SettledFrom {
+		fmt.Fprintf(&story, "  at %s the faults end, and %s checks on the cluster\n", clock.Stamp(result.SettledFrom), result.History[ops[0]].Client)
 	}
 	return story.String() + indent(s.Message, "  ")
 }

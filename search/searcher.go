@@ -13,6 +13,8 @@ import (
 // looks rather than time keeps a process that was suspended from raising the alarm.
 const looksUntilStuck = 10
 
+var betweenLooks = time.Second
+
 // RetrySeeds is how many more noise seeds a saved failure must pass under once its run has changed.
 const RetrySeeds = 1000
 
@@ -29,18 +31,19 @@ func (s Searcher) Run(ctx context.Context, scenario *sim.Scenario, options sim.O
 	var missed atomic.Int32
 	var ended atomic.Bool
 	var look func()
+	interval := betweenLooks
 	look = func() {
 		switch {
 		case ended.Load():
 		case missed.Add(1) < looksUntilStuck:
-			time.AfterFunc(time.Second, look)
+			time.AfterFunc(interval, look)
 		case s.Stuck != nil:
 			s.Stuck(scenario)
 		default:
 			panic(StuckMessage(scenario))
 		}
 	}
-	defer time.AfterFunc(time.Second, look).Stop()
+	defer time.AfterFunc(interval, look).Stop()
 	defer ended.Store(true)
 
 	keepGoing := options.Pulse

@@ -36,6 +36,7 @@ type run struct {
 	scenario *Scenario
 	options  Options
 	trace    func(*Event)
+	traced   Event // reused, so that tracing allocates nothing
 	timeout  time.Duration
 
 	now           time.Duration

@@ -88,7 +88,8 @@ func (r *run) emitTraced(e Event) {
 			e.Routine = e.Routine || kind.Routine && kind.Name == e.Name
 		}
 	}
-	r.trace(&e)
+	r.traced = e
+	r.trace(&r.traced)
 }
 
 func (r *run) traceNode(kind EventKind, n *node) { r.emit(Event{Kind: kind, Node: n.id}) }

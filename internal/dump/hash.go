@@ -31,6 +31,11 @@ func hash(sum uint64, v reflect.Value, whole any) uint64 {
 			sum = hash(sum, v.Field(i), whole)
 		}
 		return sum
+	case v.Kind() == reflect.Slice, v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			sum = hash(sum, v.Index(i), whole)
+		}
+		return random.Hash(sum, uint64(v.Len()))
 	}
 	return hashString(sum, Fields(whole))
 }
