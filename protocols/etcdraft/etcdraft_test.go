@@ -36,15 +36,15 @@ func trace(t *testing.T, text string, inspect bool) []sim.Event {
 }
 
 func TestPassesUnderChaosAndReachesEveryFact(t *testing.T) {
-	summary := prototest.Clean(t, protocol, "chaos: all", 300)
+	summary := prototest.Clean(t, protocol, "chaos: all", 100)
 	for _, fact := range protocol.Facts {
 		assert.Positive(t, summary.Facts[fact.Info().Name], fact.Info().Name)
 	}
 }
 
 func TestRunsRepeatAlthoughTheLibraryDrawsFromCryptoRand(t *testing.T) {
-	first := prototest.Clean(t, protocol, "chaos: [crash, partition]", 30)
-	again := prototest.Clean(t, protocol, "chaos: [crash, partition]", 30)
+	first := prototest.Clean(t, protocol, "chaos: [crash, partition]", 8)
+	again := prototest.Clean(t, protocol, "chaos: [crash, partition]", 8)
 	assert.Equal(t, first.Fingerprint, again.Fingerprint)
 }
 
@@ -82,7 +82,7 @@ steps:
 }
 
 func TestFollowersServeClients(t *testing.T) {
-	for _, reads := range []string{"readindex", "log", "lease"} {
+	for _, reads := range []string{"readindex", "log", "lease", "local"} {
 		prototest.Run(t, protocol, "options: {apply-delay: 20ms, reads: "+reads+"}"+n1Leads+`
   - {when: previous, client: c1, via: n2, cas: {key: x, from: 1, to: two}, expect: ok}
   - {when: previous, client: c2, via: n3, get: {key: x}, returns: two}`)

@@ -14,8 +14,8 @@ func (n *node) serve(request *sim.Request) {
 	switch {
 	case !kv.IsRead(request.Op) || n.reads == readByLog:
 		n.propose(request)
-	case n.reads == readLocally:
-		n.readLocally(request)
+	case n.reads == readLocally && n.leads():
+		n.machine.read(request) // unsafe: it may have been replaced without knowing
 	default:
 		n.askReadIndex(request)
 	}
@@ -31,15 +31,6 @@ func (n *node) propose(request *sim.Request) {
 		return
 	}
 	n.machine.replyWhenApplied(request.ID)
-}
-
-// readLocally is unsafe: a leader may have been replaced without knowing it.
-func (n *node) readLocally(request *sim.Request) {
-	if !n.leads() {
-		n.env.Refuse(request, n.standing.leader)
-		return
-	}
-	n.machine.read(request)
 }
 
 // askReadIndex serves both kinds of ReadOnlyOption. The request itself is the context, so an answer
