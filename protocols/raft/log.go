@@ -70,5 +70,8 @@ func (l *log) put(e *entry) {
 		// Messages in flight share the array, so what follows must go into a new one.
 		l.entries = slices.Clip(l.entries[:kept])
 	}
+	if len(l.entries) == cap(l.entries) {
+		l.entries = slices.Grow(l.entries, len(l.entries)) // append would copy a long log more often
+	}
 	l.entries = append(l.entries, e)
 }

@@ -1,7 +1,5 @@
 package raft
 
-import "slices"
-
 // queue is first in, first out. It stays short, so shifting it costs less than allocating would.
 type queue[T any] []T
 
@@ -9,6 +7,6 @@ func (q *queue[T]) push(item T) { *q = append(*q, item) }
 
 func (q *queue[T]) pop() T {
 	first := (*q)[0]
-	*q = slices.Delete(*q, 0, 1)
+	*q = (*q)[:copy(*q, (*q)[1:])]
 	return first
 }

@@ -16,7 +16,6 @@
 package raft
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -44,7 +43,9 @@ var Protocol = &sim.Protocol{
 	Facts: slices.Concat(spec.Facts, []sim.AnyFact{firstCommit, leaseRead}),
 	Monitors: slices.Concat(spec.Monitors, []sim.Monitor{
 		{Property: sim.Liveness, Summary: "once the faults have ended, every live node catches up", Start: watchCatchUp},
+		{Summary: "measures the time without a leader", Start: watchLeaderless},
 	}),
+	Stats:    []sim.Stat{{Name: leaderlessSeconds, Summary: "the time in which no live node believed that it led"}},
 	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
 	Survives: func(c *sim.Config, down []sim.NodeID) bool { return len(c.Nodes)-len(down) >= quorum(c.Nodes).size() },
 }
@@ -60,18 +61,3 @@ var (
 	firstCommit = sim.NewFact[spec.Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
 	leaseRead   = sim.NewRoutineFact[spec.ReadIndex]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")
 )
-
-func watchCatchUp(w *sim.Watch) {
-	applied := make([]int, len(w.Config.Nodes)+1)
-	spec.Applied.Watch(w, func(node sim.NodeID, e spec.Entry) { applied[node] = e.Index })
-	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
-	w.OnSettled(func() error {
-		most := slices.Max(applied)
-		for _, node := range w.Config.Nodes {
-			if w.Up(node) && applied[node] < most {
-				return fmt.Errorf("%v had applied %d of %d entries", node, applied[node], most)
-			}
-		}
-		return nil
-	})
-}

@@ -5,8 +5,9 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
-// window is how many full messages may be on their way to one follower.
-const window = 4
+// window is how many appends to one follower may be unanswered. Entries that find it full are sent
+// together when it opens, so batches grow with the load.
+const window = 2
 
 // progress is what the leader knows of one node's log. Always match < next.
 type progress struct {
@@ -15,7 +16,8 @@ type progress struct {
 
 	// While probing, next is a guess, and one message at a time tests it. Otherwise the leader
 	// pipelines: it advances next as it sends, without waiting for answers.
-	probing bool
+	probing  bool
+	inFlight queue[int] // the last index of each pipelined append that is unanswered
 
 	round       int // the latest round of heartbeats that it has answered
 	sentInRound int // the round that was the latest when entries were last sent to it
@@ -37,8 +39,9 @@ func (l *leader) extend(request *sim.Request) *entry {
 // pipeline sends a follower what it has not been sent, as far as the window allows.
 func (l *leader) pipeline(to sim.NodeID) {
 	p := &l.progress[to]
-	for !p.probing && p.next <= l.log.last().Index && (p.next-1-p.match)/l.batch < window {
+	for !p.probing && p.next <= l.log.last().Index && len(p.inFlight) < window {
 		p.next += l.sendEntries(to, p.next)
+		p.inFlight.push(p.next - 1)
 	}
 }
 
@@ -46,6 +49,7 @@ func (l *leader) pipeline(to sim.NodeID) {
 func (l *leader) probe(to sim.NodeID, next int) {
 	p := &l.progress[to]
 	p.probing, p.next, p.match = true, next, min(p.match, next-1)
+	p.inFlight = p.inFlight[:0]
 	l.sendEntries(to, next)
 }
 
@@ -63,6 +67,9 @@ func (l *leader) onAppendReply(from sim.NodeID, m appendReply) {
 		return // late, or a duplicate
 	}
 	p.match, p.next, p.probing = m.Match, max(p.next, m.Match+1), false
+	for len(p.inFlight) > 0 && p.inFlight[0] <= p.match {
+		p.inFlight.pop()
+	}
 	if m.Match > l.commit {
 		l.advanceCommit()
 	}

@@ -3,7 +3,7 @@ package spec
 import "github.com/simrun/simrun/sim"
 
 func watchStateMachines(w *sim.Watch) {
-	var agreed []Entry // what was first applied at each index
+	var agreed list[Entry] // what was first applied at each index
 	applied := perNode[int](w)
 	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
 	Applied.Watch(w, func(node sim.NodeID, e Entry) {
@@ -11,10 +11,10 @@ func watchStateMachines(w *sim.Watch) {
 		case e.Index != applied[node]+1:
 			w.Failf("%v applied %v when index %d was next", node, e, applied[node]+1)
 			return
-		case e.Index > len(agreed):
-			agreed = append(agreed, e)
-		case e != agreed[e.Index-1]:
-			w.Failf("%v applied %v, but %v had been applied before", node, e, agreed[e.Index-1])
+		case e.Index > agreed.length:
+			agreed.add(e)
+		case e != agreed.at(e.Index-1):
+			w.Failf("%v applied %v, but %v had been applied before", node, e, agreed.at(e.Index-1))
 		}
 		applied[node] = e.Index
 	})

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"slices"
-
 	"github.com/simrun/simrun/disk"
 	"github.com/simrun/simrun/sim"
 )
@@ -53,26 +51,29 @@ func (d *durability) wrote(node sim.NodeID, index int) {
 	if mark == 0 {
 		d.watch.Failf("%v reported a write, but has written nothing to its disk", node)
 	}
-	s := d.current(node)
+	s := &d.of[node]
+	if len(s.unsynced) == cap(s.unsynced) {
+		d.forgetSynced(node) // a leader may never report Acknowledged
+	}
 	s.unsynced = append(s.unsynced, write{mark, s.state, index})
 }
 
-// current returns a node's storage, having asked its disk what is synced by now.
-func (d *durability) current(node sim.NodeID) *storage {
+// forgetSynced asks a node's disk which writes are safe by now.
+func (d *durability) forgetSynced(node sim.NodeID) {
 	s, synced := &d.of[node], d.watch.Synced(node)
 	done := 0
 	for ; done < len(s.unsynced) && s.unsynced[done].mark <= synced; done++ {
 		s.safeState = s.unsynced[done].state
 	}
-	s.unsynced = slices.Delete(s.unsynced, 0, done)
-	return s
+	s.unsynced = s.unsynced[:copy(s.unsynced, s.unsynced[done:])]
 }
 
 // upholds reports whether a node that restarts in this state cannot vote against v.
 func upholds(state, v Vote) bool { return state == v || state.Term > v.Term }
 
 func (d *durability) voted(node sim.NodeID, v Vote) {
-	s := d.current(node)
+	d.forgetSynced(node)
+	s := &d.of[node]
 	if !upholds(s.safeState, v) {
 		d.watch.Failf("%v voted for %v in term %d before that vote was synced to its disk", node, v.For, v.Term)
 	}
@@ -82,7 +83,8 @@ func (d *durability) voted(node sim.NodeID, v Vote) {
 }
 
 func (d *durability) acknowledged(node sim.NodeID, p Progress) {
-	s := d.current(node)
+	d.forgetSynced(node)
+	s := &d.of[node]
 	for _, w := range s.unsynced {
 		// What a later leader has had written since is no part of this promise.
 		if w.index != 0 && w.index <= p.Index && w.state.Term <= p.Term {

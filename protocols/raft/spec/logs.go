@@ -7,7 +7,7 @@ import "github.com/simrun/simrun/sim"
 type branch struct {
 	term     int
 	base     prefix // what comes before the first entry
-	requests []sim.RequestID
+	requests list[sim.RequestID]
 	author   sim.NodeID // who reported the first entry
 }
 
@@ -37,7 +37,7 @@ func (p prefix) term() int {
 
 // last returns the last entry of a log that is not empty.
 func (p prefix) last() Entry {
-	return Entry{p.index, p.branch.term, p.branch.requests[p.index-p.branch.base.index-1]}
+	return Entry{p.index, p.branch.term, p.branch.requests.at(p.index - p.branch.base.index - 1)}
 }
 
 func (p prefix) String() string {
@@ -82,9 +82,9 @@ func (l *logs) append(node sim.NodeID, e Entry) {
 		return
 	}
 	log := prefix{b, e.Index}
-	if offset := e.Index - b.base.index - 1; offset == len(b.requests) {
-		b.requests = append(b.requests, e.Request)
-	} else if b.requests[offset] != e.Request {
+	if offset := e.Index - b.base.index - 1; offset == b.requests.length {
+		b.requests.add(e.Request)
+	} else if b.requests.at(offset) != e.Request {
 		l.watch.Failf("%v has %v where a log has held %v", node, e, log)
 	}
 	l.of[node] = log

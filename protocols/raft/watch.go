@@ -1,0 +1,50 @@
+package raft
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/simrun/simrun/protocols/raft/spec"
+	"github.com/simrun/simrun/sim"
+)
+
+// watchCatchUp sees a follower that is stuck, which clients do not while a majority works.
+func watchCatchUp(w *sim.Watch) {
+	applied := make([]int, len(w.Config.Nodes)+1)
+	spec.Applied.Watch(w, func(node sim.NodeID, e spec.Entry) { applied[node] = e.Index })
+	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
+	w.OnSettled(func() error {
+		most := slices.Max(applied)
+		for _, node := range w.Config.Nodes {
+			if w.Up(node) && applied[node] < most {
+				return fmt.Errorf("%v had applied %d of %d entries", node, applied[node], most)
+			}
+		}
+		return nil
+	})
+}
+
+const leaderlessSeconds = "leaderless_seconds"
+
+func watchLeaderless(w *sim.Watch) {
+	var leaders []sim.NodeID
+	var counted time.Duration
+	count := func() {
+		if len(leaders) == 0 {
+			w.AddTime(leaderlessSeconds, w.Now()-counted)
+		}
+		counted = w.Now()
+	}
+	remove := func(node sim.NodeID) {
+		count()
+		leaders = slices.DeleteFunc(leaders, func(id sim.NodeID) bool { return id == node })
+	}
+	spec.Elected.Watch(w, func(node sim.NodeID, _ spec.Election) {
+		count()
+		leaders = append(leaders, node)
+	})
+	spec.SteppedDown.Watch(w, func(node sim.NodeID, _ spec.Election) { remove(node) })
+	w.OnCrash(remove)
+	w.OnEnd(count)
+}
