@@ -81,7 +81,7 @@ func (c *coordinator) Receive(from sim.NodeID, msg sim.Message) {
 		if t := c.desk.Begin(m); t != nil {
 			c.canCommit(t)
 		}
-	case vote:
+	case bank.Vote:
 		c.onVote(from, m)
 	case doCommit:
 		c.decide(m.Tx, spec.Commit)
@@ -108,7 +108,7 @@ func (c *coordinator) canCommit(begun *bank.Transaction) {
 	t.timer.Reset(c.timeout)
 }
 
-func (c *coordinator) onVote(from sim.NodeID, v vote) {
+func (c *coordinator) onVote(from sim.NodeID, v bank.Vote) {
 	t := c.find(v.Tx)
 	if t == nil || t.outcome != spec.Undecided || !t.awaited.Heard(from) {
 		return

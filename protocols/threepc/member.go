@@ -31,7 +31,7 @@ type site struct {
 
 // host is the coordinator or the participant in which a member lives.
 type host interface {
-	// overdue is told that the member has heard nothing for too long.
+	// overdue is told that this member, or another, has heard nothing for too long.
 	overdue(tx spec.TxID)
 	// execute does the transaction's work, ahead of a pre-commit record.
 	execute(tx spec.TxID)
@@ -75,6 +75,7 @@ func (m *member) wait() { m.timer.Reset(clock.Between(m.timeout, 2*m.timeout).Dr
 func (m *member) receive(from sim.NodeID, msg memberMessage) {
 	switch msg := msg.(type) {
 	case stateRequest:
+		m.host.overdue(m.Tx)
 		if m.join(msg.Attempt) {
 			m.env.Send(from, stateReport{m.Tx, msg.Attempt, m.State})
 		}

@@ -4,7 +4,6 @@ import (
 	"github.com/simrun/simrun/protocols/twopc/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
-	"github.com/simrun/simrun/workload/txn"
 )
 
 var messageKinds = []sim.MessageKind{
@@ -22,11 +21,6 @@ var messageKinds = []sim.MessageKind{
 
 type (
 	canCommit struct{ *bank.Part }
-	vote      struct {
-		Tx   spec.TxID
-		Yes  bool
-		Read txn.Statement
-	}
 	preCommit inAttempt
 	preAbort  inAttempt
 	preAck    choice
@@ -43,7 +37,6 @@ type (
 )
 
 func (canCommit) Kind() string    { return "CanCommit" }
-func (vote) Kind() string         { return "Vote" }
 func (preCommit) Kind() string    { return "PreCommit" }
 func (preAbort) Kind() string     { return "PreAbort" }
 func (preAck) Kind() string       { return "PreAck" }

@@ -60,7 +60,7 @@ func (p *participant) onCanCommit(part *bank.Part) {
 		p.open = append(p.open, m)
 		m.wait()
 	}
-	p.env.Send(bank.Coordinator, vote{part.Tx, yes, read})
+	p.env.Send(bank.Coordinator, bank.Vote{Tx: part.Tx, Yes: yes, Read: read})
 }
 
 // onAttempt cuts an attempt short if the outcome is known. A participant that has not voted is

@@ -62,7 +62,7 @@ func (c *coordinator) Receive(from sim.NodeID, msg sim.Message) {
 		if t := c.desk.Begin(m); t != nil {
 			c.prepare(t)
 		}
-	case vote:
+	case bank.Vote:
 		c.onVote(from, m)
 	case ack:
 		c.onAck(from, m.Tx)
@@ -85,7 +85,7 @@ func (c *coordinator) prepare(begun *bank.Transaction) {
 	t.timer.Reset(c.timeout)
 }
 
-func (c *coordinator) onVote(from sim.NodeID, v vote) {
+func (c *coordinator) onVote(from sim.NodeID, v bank.Vote) {
 	t := c.find(v.Tx)
 	if t == nil || t.outcome != spec.Undecided || !t.awaited.Heard(from) {
 		return

@@ -4,7 +4,6 @@ import (
 	"github.com/simrun/simrun/protocols/twopc/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
-	"github.com/simrun/simrun/workload/txn"
 )
 
 var messageKinds = []sim.MessageKind{
@@ -17,12 +16,7 @@ var messageKinds = []sim.MessageKind{
 }
 
 type (
-	prepare struct{ *bank.Part }
-	vote    struct {
-		Tx   spec.TxID
-		Yes  bool
-		Read txn.Statement
-	}
+	prepare  struct{ *bank.Part }
 	commit   struct{ Tx spec.TxID }
 	rollback struct{ Tx spec.TxID }
 	ack      struct{ Tx spec.TxID }
@@ -30,7 +24,6 @@ type (
 )
 
 func (prepare) Kind() string  { return "Prepare" }
-func (vote) Kind() string     { return "Vote" }
 func (commit) Kind() string   { return "Commit" }
 func (rollback) Kind() string { return "Rollback" }
 func (ack) Kind() string      { return "Ack" }

@@ -62,7 +62,7 @@ func (p *participant) onPrepare(part *bank.Part) {
 		p.store.Promise(part.Tx)
 		p.await(part)
 	}
-	p.env.Send(bank.Coordinator, vote{part.Tx, yes, read})
+	p.env.Send(bank.Coordinator, bank.Vote{Tx: part.Tx, Yes: yes, Read: read})
 }
 
 func (p *participant) await(part *bank.Part) {

@@ -33,7 +33,7 @@ var Roles = []string{CoordinatorRole, ParticipantRole, InDoubtRole}
 // Groups is the shape of the cluster.
 var Groups = []sim.Group{
 	{Name: CoordinatorRole, Summary: "runs transfers and audits", Default: 1, Least: 1, Most: 1, Draw: []int{1}, Serves: true},
-	{Name: ParticipantRole, Summary: "owns accounts, votes, and answers gets", Default: 3, Least: 1, Draw: []int{2, 3, 4}, Serves: true},
+	{Name: ParticipantRole, Summary: "owns accounts, votes, and answers gets", Default: 3, Least: 1, Draw: []int{2, 3, 3, 4}, Serves: true},
 }
 
 // Timeout is the option that sets how long nodes wait.
@@ -61,11 +61,10 @@ var Owners = &sim.Option[string]{
 }
 
 func parseOwners(text string) (map[string]sim.NodeID, error) {
-	var owners map[string]sim.NodeID
 	if text == "" {
-		return owners, nil
+		return nil, nil
 	}
-	owners = map[string]sim.NodeID{}
+	owners := map[string]sim.NodeID{}
 	for pair := range strings.SplitSeq(text, ",") {
 		key, name, _ := strings.Cut(pair, "=")
 		key = strings.TrimSpace(key)

@@ -87,6 +87,23 @@ func (l layout) splitAudit() (owners []sim.NodeID, parts []Part) {
 	return owners, parts
 }
 
+// Vote is a participant's answer to its part: yes, with the balances that it read, or no.
+type Vote struct {
+	Tx   spec.TxID
+	Yes  bool
+	Read txn.Statement
+}
+
+func (v Vote) String() string {
+	switch {
+	case !v.Yes:
+		return fmt.Sprintf("%v no", v.Tx)
+	case len(v.Read) == 0:
+		return fmt.Sprintf("%v yes", v.Tx)
+	}
+	return fmt.Sprintf("%v yes, read %v", v.Tx, v.Read)
+}
+
 // Result returns what the client is told of an outcome, given what the participants read.
 func Result(outcome spec.Outcome, read txn.Statement) history.Result {
 	switch {

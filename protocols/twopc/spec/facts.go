@@ -62,7 +62,7 @@ var (
 	Decided     = sim.NewFact[Decision]("Decided", "the coordinator, or a node in its place, settled an outcome")
 	Committed   = sim.NewFact[About]("Committed", "a participant committed and let go of its locks")
 	RolledBack  = sim.NewFact[About]("RolledBack", "a participant undid its part and let go of its locks")
-	InDoubt     = sim.NewFact[About]("InDoubt", "a participant that voted yes timed out or restarted without the outcome")
+	InDoubt     = sim.NewFact[About]("InDoubt", "a participant that voted yes found the outcome overdue, or restarted without it")
 	Audited     = sim.NewRoutineFact[txn.Statement]("Audited", "an audit committed with these balances")
 	Holds       = sim.NewRoutineFact[Holdings]("Holds", "a participant's money and locks, at boot and after each change")
 )

@@ -66,7 +66,7 @@ func (s *Store) apply(record any) {
 		t := &transaction{Part: r.Part}
 		s.open = append(s.open, t)
 		s.acquire(t)
-	case *update:
+	case update:
 		t := s.find(r.Tx)
 		t.updates = append(t.updates, r)
 		s.set(r.Key, r.Redo)

@@ -44,7 +44,7 @@ type account struct {
 
 type transaction struct {
 	*bank.Part
-	updates  []*update // one for each of the changes made so far
+	updates  []update // one for each of the changes made so far
 	promised bool
 	inDoubt  bool
 }
@@ -82,7 +82,7 @@ func (s *Store) Execute(tx spec.TxID) {
 	t := s.find(tx)
 	for _, change := range t.Changes[len(t.updates):] {
 		before := s.accounts[change.Key].balance
-		s.log(&update{Tx: tx, Key: change.Key, Undo: before, Redo: before + change.Amount})
+		s.log(update{Tx: tx, Key: change.Key, Undo: before, Redo: before + change.Amount})
 	}
 }
 
