@@ -1,0 +1,26 @@
+version: 1
+title: One transfer, two databases
+about: >-
+  Alice's account is on n2 and Bob's on n3, and a transfer must change both or neither. The
+  coordinator n1 first has each promise that it can commit, then logs one decision, and only then
+  lets them commit. That one record on n1's disk is the moment at which the transfer happens.
+try: "Add {at: 0s, drop: {from: n3, type: Vote, count: 1}} as the first step, and see one lost message abort the transfer."
+protocol: twopc
+nodes: 3
+options:
+  balances: {alice: 100, bob: 50}
+  owners: {alice: n2, bob: n3}
+duration: 300ms
+settle: 0s
+steps:
+  - {at: 10ms, client: c1, transfer: {from: alice, to: bob, amount: 30}, expect: ok, note: c1 asks n1 to move 30 from Alice to Bob.}
+  - when: {fact: VotedYes, node: n2}
+    note: Phase one. n2 has locked Alice's account, and logged her old and new balance. It can now go either way, even after a crash.
+  - when: {fact: Decided}
+    note: Both voted yes, and n1 has the commit on disk. It answers c1 and begins phase two.
+  - when: {fact: Committed, node: n3}
+    note: n3 commits and lets go of Bob's account.
+  - {at: 100ms, client: c2, audit: {}, returns: {alice: 70, bob: 80}, note: An audit is a transaction too. It finds all 150.}
+expect:
+  facts: {Decided: 2, Committed: 4, RolledBack: 0}
+  stats: {blocked_seconds: 0}
