@@ -128,5 +128,5 @@ func At(op *history.Op) string {
 }
 
 func describe(op *history.Op) string {
-	return fmt.Sprintf("%s (%v)", history.Describe(op.Input), op.Result)
+	return fmt.Sprintf("%s (%v)", history.Describe(op.Input), op.Answer())
 }

@@ -91,16 +91,22 @@ func fieldsOf(t reflect.Type) []string {
 
 func checksOf(config *sim.Config) []item {
 	p := config.Protocol
-	checks := []item{{Name: p.Workload.PropertyOf(config.Promise()), Summary: "the clients' history is " + config.Promise()}}
-	for _, monitor := range p.Monitors {
-		if monitor.Property != "" {
-			checks = append(checks, item{Name: monitor.Property, Summary: monitor.Summary})
+	var checks []item
+	add := func(property, summary string) {
+		if i := slices.IndexFunc(checks, func(c item) bool { return c.Name == property }); i >= 0 {
+			checks[i].Summary += "; " + summary
+		} else if property != "" {
+			checks = append(checks, item{Name: property, Summary: summary})
 		}
 	}
-	return append(checks,
-		item{Name: sim.Liveness, Summary: "clients get answers once the faults have ended"},
-		item{Name: sim.Panic, Summary: "no node panics"},
-		item{Name: sim.Runaway, Summary: "events do not multiply without end"})
+	add(p.Workload.PropertyOf(config.Promise()), "the clients' history, by the model \""+config.Promise()+"\"")
+	for _, monitor := range p.Monitors {
+		add(monitor.Property, monitor.Summary)
+	}
+	add(sim.Liveness, "clients get answers once the faults have ended")
+	add(sim.Panic, "no node panics")
+	add(sim.Runaway, "events do not multiply without end")
+	return checks
 }
 
 func (d description) text() string {

@@ -81,6 +81,14 @@ func (o *Op) Who() string {
 	return o.Client
 }
 
+// Answer writes the result for a sentence. A read that found nothing says so.
+func (o *Op) Answer() string {
+	if recorder, ok := o.Input.(Recorder); ok && o.Result.Outcome == Succeeded && recorder.Record(o.Result).Value == nil {
+		return "ok null"
+	}
+	return o.Result.String()
+}
+
 // Name returns what an operation is called in files: the name of its Go type, in lower case.
 func Name(input any) string { return strings.ToLower(reflect.TypeOf(input).Name()) }
 

@@ -169,7 +169,7 @@ func nodeSentence(e *sim.Event) string {
 		return "asks: " + history.Describe(e.Value)
 	case sim.Ended:
 		op := e.Value.(history.Op)
-		return fmt.Sprintf("%s: %v", history.Describe(op.Input), op.Result)
+		return fmt.Sprintf("%s: %v", history.Describe(op.Input), op.Answer())
 	default:
 		return plainSentences[e.Kind]
 	}

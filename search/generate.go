@@ -67,9 +67,12 @@ func Draw(p *sim.Protocol, template *sim.Scenario, source Source) (*sim.Scenario
 	g.drawWorkload()
 	g.drawBackground()
 	g.drawHaste()
-	if p.Assume != nil {
-		p.Assume(s)
+	for _, adjust := range []func(*sim.Scenario){p.Tune, p.Assume} {
+		if adjust != nil {
+			adjust(s)
+		}
 	}
+	s.Duration = max(s.Duration, template.ScriptEnd())
 	g.keepStated()
 	if err := g.configure(); err != nil {
 		return nil, err
@@ -106,13 +109,7 @@ func (g *generator) has(kind string) bool { return slices.Contains(g.kinds, kind
 func (g *generator) drawCluster() (err error) {
 	s := g.scenario
 	for range mostAttempts {
-		nodes := g.protocol.Cluster(func(group sim.Group) int {
-			if len(group.Draw) == 0 {
-				return group.Default
-			}
-			return pick(g, group.Draw...)
-		})
-		if !g.states("nodes") {
+		if nodes := g.drawNodes(); !g.states("nodes") {
 			s.Nodes = nodes
 		}
 		g.drawOptions()
@@ -126,6 +123,19 @@ func (g *generator) drawCluster() (err error) {
 		return err
 	}
 	return g.configure()
+}
+
+func (g *generator) drawNodes() sim.Nodes {
+	if len(g.protocol.Clusters) > 0 {
+		nodes := pick(g, g.protocol.Clusters...)
+		return sim.Nodes{Total: nodes.Total, ByGroup: maps.Clone(nodes.ByGroup)}
+	}
+	return g.protocol.Cluster(func(group sim.Group) int {
+		if len(group.Draw) == 0 {
+			return group.Default
+		}
+		return pick(g, group.Draw...)
+	})
 }
 
 func (g *generator) drawOptions() {

@@ -20,7 +20,7 @@ func (g *generator) periods(numerator, denominator int) time.Duration {
 
 func (g *generator) drawWorkload() {
 	s := g.scenario
-	s.Duration = max(g.periods(pick(g, 10, 14, 20, 28), 1), g.template.ScriptEnd())
+	s.Duration = g.periods(pick(g, 10, 14, 20, 28), 1)
 	s.Settle = max(s.Settle, g.periods(60, 1))
 	clients := pick(g, 2, 3, 3, 4, 5)
 	s.Workload = sim.Load{
@@ -77,7 +77,7 @@ func (g *generator) drawHaste() {
 		return
 	}
 	s := g.scenario
-	s.Duration = max(g.periods(pick(g, 8, 12), 1), g.template.ScriptEnd())
+	s.Duration = g.periods(pick(g, 8, 12), 1)
 	s.Network.Delay = clock.Between(g.periods(1, 1500), g.periods(1, 150))
 	s.Disk.Sync = clock.Between(0, g.periods(1, 750))
 	load := &s.Workload

@@ -163,7 +163,7 @@ func (a Call) unmetBy(op *history.Op) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf("expected %s's %s to %s, but its outcome was: %v", op.Client, history.Describe(op.Input), want, op.Result)
+	return fmt.Sprintf("expected %s's %s to %s, but its outcome was: %v", op.Client, history.Describe(op.Input), want, op.Answer())
 }
 
 // asJSON brings a value from a file and one from a node to the same Go types.

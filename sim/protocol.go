@@ -38,6 +38,7 @@ type Protocol struct {
 	Summary  string
 	Aliases  []string
 	Groups   []Group  // without any, there is one group of 3 to 5 equal nodes
+	Clusters []Nodes  // what the generator picks from, if the sizes of the groups depend on each other
 	Roles    []string // what nodes pass to [Env.SetRole], so that steps can aim at them
 	Options  []AnyOption
 	Bugs     []*Bug
@@ -55,6 +56,8 @@ type Protocol struct {
 	// Assume adjusts a default or drawn scenario to what the protocol takes for granted, such as
 	// FIFO links. Whatever a user states is applied afterwards.
 	Assume func(*Scenario)
+	// Tune adjusts a drawn scenario, before its faults are drawn, to where the protocol's bugs are.
+	Tune func(*Scenario)
 	// Timeout is how long a node waits before it suspects a peer; the default is 150ms. The
 	// generator keeps ordinary delays well below it, and scales faults by it.
 	Timeout func(*Config) time.Duration

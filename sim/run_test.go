@@ -176,9 +176,9 @@ func TestUnmetExpectations(t *testing.T) {
 		"expect: {stats: {crashes: 1}}":                                        "expected crashes to be 1, but it was 0",
 		"steps: [{when: {send: Beat, nth: 9999}, crash: it}]\nexpect: {}":      "step 1 never fired",
 		"steps: [{at: 1s, crash: old-leader}]\nexpect: {}":                     "step 1 found no target",
-		"steps: [{at: 0s, client: c1, get: {key: x}, returns: 1}]":             "step 1 expected c1's get x to return 1, but its outcome was: ok",
+		"steps: [{at: 0s, client: c1, get: {key: x}, returns: 1}]":             "step 1 expected c1's get x to return 1, but its outcome was: ok null",
 		"steps: [{at: 0s, client: c1, via: n2, get: {key: x}, returns: null}]": "step 1 expected c1's get x to return null, but its outcome was: unknown",
-		"steps: [{at: 0s, client: c1, get: {key: x}, expect: fail}]":           "step 1 expected c1's get x to end fail, but its outcome was: ok",
+		"steps: [{at: 0s, client: c1, get: {key: x}, expect: fail}]":           "step 1 expected c1's get x to end fail, but its outcome was: ok null",
 	} {
 		result := prototest.Try(t, register, scenario)
 		assert.Equal(t, check.OK, result.Verdict)

@@ -11,27 +11,22 @@ import (
 )
 
 var groups = []sim.Group{
-	{Name: spec.NodeGroup, Summary: "proposes, accepts and learns", Default: 3, Draw: []int{3, 4, 5}, Serves: true},
-	{Name: spec.ProposerGroup, Summary: "proposes for clients, and has no vote", Draw: []int{0, 0, 0, 2, 2, 3}, Serves: true},
-	{Name: spec.AcceptorGroup, Summary: "votes, and proposes nothing", Draw: []int{0, 3, 3, 4, 4, 5}},
-	{Name: spec.LearnerGroup, Summary: "only learns what was chosen", Draw: []int{0, 0, 0, 1}},
+	{Name: spec.NodeGroup, Summary: "proposes, accepts and learns", Default: 3, Serves: true},
+	{Name: spec.ProposerGroup, Summary: "proposes for clients, and has no vote", Serves: true},
+	{Name: spec.AcceptorGroup, Summary: "votes, and proposes nothing"},
+	{Name: spec.LearnerGroup, Summary: "only learns what was chosen"},
 }
 
-// keepOneShape leaves a drawn cluster with whole nodes or with separate acceptors. Both at once are
-// sound, but among so many voters a fault seldom decides anything.
-func keepOneShape(s *sim.Scenario) {
-	sizes := s.Nodes.ByGroup
-	if len(s.Steps) > 0 || sizes == nil {
-		return // a step may name any of the nodes
-	}
-	if sizes[spec.ProposerGroup] > 0 && sizes[spec.AcceptorGroup] > 0 {
-		delete(sizes, spec.NodeGroup)
-	} else {
-		delete(sizes, spec.AcceptorGroup)
-	}
-	if len(sizes) == 1 {
-		s.Nodes = sim.Nodes{Total: sizes[spec.NodeGroup]}
-	}
+// clusters have whole nodes or separate acceptors. Both at once are sound, but among so many voters
+// a fault seldom decides anything.
+var clusters = []sim.Nodes{
+	{Total: 3}, {Total: 3}, {Total: 4}, {Total: 5},
+	{ByGroup: map[string]int{spec.NodeGroup: 3, spec.LearnerGroup: 1}},
+	{ByGroup: map[string]int{spec.NodeGroup: 3, spec.ProposerGroup: 2}},
+	{ByGroup: map[string]int{spec.ProposerGroup: 2, spec.AcceptorGroup: 3}},
+	{ByGroup: map[string]int{spec.ProposerGroup: 3, spec.AcceptorGroup: 3, spec.LearnerGroup: 1}},
+	{ByGroup: map[string]int{spec.ProposerGroup: 2, spec.AcceptorGroup: 4}},
+	{ByGroup: map[string]int{spec.ProposerGroup: 3, spec.AcceptorGroup: 5}},
 }
 
 func validateCluster(c *sim.Config) error {

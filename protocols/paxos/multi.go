@@ -32,7 +32,7 @@ var Multi = &sim.Protocol{
 	Facts:    spec.LogFacts,
 	Monitors: spec.LogMonitors,
 	Validate: validateCluster,
-	Assume:   keepOneShape,
+	Clusters: clusters,
 	Timeout:  timeoutOption.Get,
 	Survives: survives,
 }

@@ -7,6 +7,8 @@
 package paxos
 
 import (
+	"cmp"
+
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/protocols/paxos/spec"
 	"github.com/simrun/simrun/sim"
@@ -37,7 +39,9 @@ var Protocol = &sim.Protocol{
 	Facts:    spec.Facts,
 	Monitors: spec.Monitors,
 	Validate: validateCluster,
-	Assume:   crowdTheStart,
+	Clusters: clusters,
+	Assume:   oneRegister,
+	Tune:     crowdTheStart,
 	Timeout:  timeoutOption.Get,
 	Survives: survives,
 }
@@ -45,14 +49,13 @@ var Protocol = &sim.Protocol{
 // crowdTheStart makes a drawn run short and its clients eager. All that can go wrong is set up before
 // the value is chosen, so that is where rivals and faults have to meet.
 func crowdTheStart(s *sim.Scenario) {
-	keepOneShape(s)
-	s.Workload.Keys = 1
-	if think := &s.Workload.Think; think.Max == 0 {
-		think.Max = 200 * ms // the calm default, which keeps its length for the steps that a file may add
-	} else {
-		think.Max = (think.Max / 8).Truncate(clock.Tick)
-		s.Duration = max(s.Duration/4, s.ScriptEnd()).Truncate(clock.Tick)
-	}
+	s.Workload.Think.Max = (s.Workload.Think.Max / 8).Truncate(clock.Tick)
+	s.Duration = (s.Duration / 4).Truncate(clock.Tick)
+}
+
+// oneRegister also keeps clients from asking without a pause for a value that was chosen long ago.
+func oneRegister(s *sim.Scenario) {
+	s.Workload.Keys, s.Workload.Think.Max = 1, cmp.Or(s.Workload.Think.Max, 200*ms)
 }
 
 // node is one process. It hands each message to the role that it is for.

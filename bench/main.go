@@ -1,0 +1,94 @@
+//go:build unix
+
+// Command bench measures the figures in docs/benchmarks.md. Run it from the root of the checkout:
+//
+//	go run ./bench NAME...
+//
+// All figures are CPU time on one thread, and ratios are between things measured in the same run.
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/simrun/simrun/protocols"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+type benchmark struct {
+	name, summary string
+	run           func()
+}
+
+var benchmarks = []benchmark{
+	{"steady", "writes per CPU-second, against etcd's Raft in a bare loop", steady},
+	{"engine", "the cost of an event, against the least that one can cost", engine},
+	{"sweeps", "each protocol's runs under chaos, and its speed against Raft's", sweeps},
+	{"shrink", "how small failures get, and how fast", shrink},
+}
+
+func main() {
+	log.SetFlags(0)
+	runtime.GOMAXPROCS(1)
+	floor := make([]byte, 32<<20) // as the command has under its heap
+	defer runtime.KeepAlive(floor)
+	if len(os.Args) == 1 {
+		for _, b := range benchmarks {
+			fmt.Printf("go run ./bench %-8s # %s\n", b.name, b.summary)
+		}
+	}
+	for _, name := range os.Args[1:] {
+		name, only, _ = strings.Cut(name, "=")
+		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		if i < 0 {
+			log.Fatalf("there is no benchmark %q; run with no arguments for the list", name)
+		}
+		benchmarks[i].run()
+		fmt.Println()
+	}
+}
+
+// only narrows a benchmark to the rows that contain it, as in `go run ./bench shrink=paxos`.
+var only string
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// cpuSeconds returns the CPU time that work takes.
+func cpuSeconds(work func()) float64 {
+	before := cpuTime()
+	work()
+	return (cpuTime() - before).Seconds()
+}
+
+// median returns the upper one of two.
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func open(target string, overrides scenarios.Overrides) (search.Searcher, *sim.Scenario) {
+	file := must(scenarios.Reader{Protocols: protocols.All}.Open(target))
+	must(file.Override(overrides))
+	return search.Searcher{Protocol: file.Protocol}, file.Scenario
+}
+
+func heading(columns ...string) {
+	fmt.Printf("| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}

@@ -1,0 +1,38 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simrun/simrun/report"
+)
+
+func TestAnInterruptedSweepReportsWhatItFound(t *testing.T) {
+	command := exec.CommandContext(t.Context(), "toysim", "sweep", "toy", "--set", "sync=false", "--keep-going", "--for", "1m", "--json", "--out", t.TempDir())
+	var stdout bytes.Buffer
+	command.Stdout = &stdout
+	stderr, err := command.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, command.Start())
+	_, err = bufio.NewReader(stderr).ReadString('\n') // the first failure
+	require.NoError(t, err)
+	require.NoError(t, command.Process.Signal(os.Interrupt))
+	_, _ = io.Copy(io.Discard, stderr)
+	require.Error(t, command.Wait())
+
+	assert.Equal(t, 130, command.ProcessState.ExitCode())
+	var sweep report.Sweep
+	require.NoError(t, json.Unmarshal(stdout.Bytes(), &sweep))
+	assert.True(t, sweep.Interrupted)
+	assert.FileExists(t, sweep.Failures[0].File)
+}

@@ -1,0 +1,149 @@
+package simtest_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simrun/simrun/check"
+	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/toy"
+	"github.com/simrun/simrun/simtest"
+	"github.com/simrun/simrun/workload/kv"
+)
+
+var register = toy.Register(nil)
+
+// spy is a test whose failure is kept, and not passed on.
+type spy struct {
+	testing.TB
+	log      strings.Builder
+	failed   bool
+	deadline time.Time
+}
+
+func (s *spy) Log(args ...any)                   { fmt.Fprintln(&s.log, args...) }
+func (s *spy) Logf(format string, args ...any)   { s.Log(fmt.Sprintf(format, args...)) }
+func (s *spy) Deadline() (time.Time, bool)       { return s.deadline, !s.deadline.IsZero() }
+func (s *spy) Fatalf(format string, args ...any) { s.Fatal(fmt.Sprintf(format, args...)) }
+
+func (s *spy) Fatal(args ...any) {
+	s.Log(args...)
+	s.failed = true
+	runtime.Goexit()
+}
+
+func (s *spy) run(test func(testing.TB)) (log string, failed bool) {
+	var done sync.WaitGroup
+	done.Add(1)
+	go func() {
+		defer done.Done()
+		test(s)
+	}()
+	done.Wait()
+	return s.log.String(), s.failed
+}
+
+func sweep(t *testing.T, options ...simtest.Option) (log string, failed bool) {
+	return (&spy{TB: t}).run(func(t testing.TB) { simtest.Sweep(t, register, options...) })
+}
+
+func ExampleSweep() {
+	test := func(t *testing.T) {
+		simtest.Sweep(t, register, simtest.Seeds(200), simtest.Chaos("crash", "partition"))
+	}
+	fmt.Printf("a test is one %T\n", test)
+	// Output: a test is one func(*testing.T)
+}
+
+func TestSweepsRunInParallel(t *testing.T) {
+	for _, nodes := range []int{1, 2, 3} {
+		t.Run(fmt.Sprint(nodes), func(t *testing.T) {
+			t.Parallel()
+			log, failed := sweep(t, simtest.Nodes(nodes), simtest.Seeds(30), simtest.Set("pace", 20*time.Millisecond))
+			assert.False(t, failed, log)
+		})
+	}
+}
+
+func TestAFailureIsShrunkSavedAndReplayed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log, failed := sweep(t, simtest.Set("sync", false))
+	require.True(t, failed)
+	assert.Contains(t, log, "to 1 step and 1 operation")
+	replay := regexp.MustCompile(`replay: SIMRUN_SCENARIO=(\S+) SIMRUN_TRACE=1 go test -run '\^` + t.Name() + `\$' \S+/simtest\n`).FindStringSubmatch(log)
+	require.NotNil(t, replay, log)
+
+	// Kept under testdata, it fails a sweep that would itself pass.
+	require.NoError(t, os.CopyFS("testdata/kept", os.DirFS(filepath.Dir(replay[1]))))
+	require.NoError(t, os.WriteFile("testdata/a.json", []byte(`{"not": "ours"}`), 0o600))
+	log, failed = sweep(t, simtest.Seeds(1))
+	assert.True(t, failed)
+	assert.Contains(t, log, "testdata/kept/toy-")
+
+	t.Setenv("SIMRUN_SCENARIO", replay[1])
+	t.Setenv("SIMRUN_TRACE", "1")
+	log, failed = sweep(t)
+	assert.True(t, failed)
+	assert.Contains(t, log, "n1  crashes")
+}
+
+func TestABrokenScenarioUnderTestdataFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("testdata", 0o700))
+	require.NoError(t, os.WriteFile("testdata/a.yaml", []byte("protocol: toy\nstpes: []"), 0o600))
+	log, failed := sweep(t, simtest.Seeds(1))
+	assert.True(t, failed)
+	assert.Contains(t, log, "testdata/a.yaml:2")
+}
+
+func TestTheEnvironmentChoosesSeeds(t *testing.T) {
+	for _, c := range []struct{ seed, seeds, want string }{
+		{"7", "", "1 run passed, from seed 7"}, {"5..9", "", "5 runs passed, from seed 5"}, {"", "12", "12 runs passed, from seed 1"},
+		{"random", "4", `4 runs passed, from seed \d{8,}`}, {"seven", "", `SIMRUN_SEED: "seven" is not a seed`},
+	} {
+		t.Setenv("SIMRUN_SEED", c.seed)
+		t.Setenv("SIMRUN_SEEDS", c.seeds)
+		log, _ := sweep(t)
+		assert.Regexp(t, c.want, log)
+	}
+}
+
+func TestASweepEndsBeforeTheDeadline(t *testing.T) {
+	t.Setenv("SIMRUN_FOR", "100h")
+	log, failed := (&spy{TB: t, deadline: time.Now().Add(2 * time.Second)}).run(func(t testing.TB) { simtest.Sweep(t, register) })
+	assert.False(t, failed, log)
+}
+
+type undecided struct{ check.Checker }
+
+func (undecided) Linearizable([]history.Op, check.Options) check.Finding {
+	return check.Finding{Verdict: check.Inconclusive, Message: "too hard"}
+}
+
+func TestInconclusiveFailsUnlessAllowed(t *testing.T) {
+	p, workload := toy.Register(nil), *kv.Workload
+	p.Workload, workload.Model = &workload, undecided{}
+	log, failed := (&spy{TB: t}).run(func(t testing.TB) { simtest.Sweep(t, p, simtest.Seeds(3)) })
+	assert.True(t, failed)
+	assert.Contains(t, log, "replay: SIMRUN_SEED=1 ")
+	simtest.Sweep(t, p, simtest.Seeds(3), simtest.AllowInconclusive())
+}
+
+func TestRunTakesAScenarioIndentedAsGoIs(t *testing.T) {
+	result := simtest.Run(t, register, `
+		steps:
+			- {at: 0s, client: c1, put: {key: x, value: 1}}
+			- {when: previous, restart: n1}
+	`)
+	assert.Equal(t, int64(1), result.Stats.Crashes)
+}
