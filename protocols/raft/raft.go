@@ -40,12 +40,9 @@ var Protocol = &sim.Protocol{
 		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
 	},
-	Facts: slices.Concat(spec.Facts, []sim.AnyFact{firstCommit, leaseRead}),
-	Monitors: slices.Concat(spec.Monitors, []sim.Monitor{
-		{Property: sim.Liveness, Summary: "once the faults have ended, every live node catches up", Start: watchCatchUp},
-		{Summary: "measures the time without a leader", Start: watchLeaderless},
-	}),
-	Stats:    []sim.Stat{{Name: leaderlessSeconds, Summary: "the time in which no live node believed that it led"}},
+	Facts:    slices.Concat(spec.Facts, []sim.AnyFact{spec.FirstCommit, leaseRead}),
+	Monitors: spec.Monitors,
+	Stats:    spec.Stats,
 	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
 	Survives: func(c *sim.Config, down []sim.NodeID) bool { return len(c.Nodes)-len(down) >= quorum(c.Nodes).size() },
 }
@@ -57,7 +54,4 @@ const (
 	applyTimer     = "apply"
 )
 
-var (
-	firstCommit = sim.NewFact[spec.Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
-	leaseRead   = sim.NewRoutineFact[spec.ReadIndex]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")
-)
+var leaseRead = sim.NewRoutineFact[spec.ReadIndex]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")

@@ -111,7 +111,7 @@ func (l *leader) advanceCommit() {
 	spec.Committed.Report(l.env, spec.Progress{Term: l.term, Index: index})
 	l.commitUpTo(index)
 	if first {
-		firstCommit.Report(l.env, spec.Progress{Term: l.term, Index: index})
+		spec.FirstCommit.Report(l.env, spec.Progress{Term: l.term, Index: index})
 		l.retryEarlyReads()
 	}
 }

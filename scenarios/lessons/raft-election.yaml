@@ -7,7 +7,7 @@ about: >-
 try: 'Change the crash to "crash: [n1, n3]". How many terms does n2 go through before n1 is back?'
 protocol: raft
 nodes: 3
-options: {pre-vote: false}
+options: {pre-vote: false, check-quorum: false}
 duration: 2s
 network: {delay: 2ms}
 workload: {clients: 0}

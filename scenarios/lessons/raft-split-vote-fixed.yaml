@@ -12,7 +12,7 @@ duration: 3s
 workload: {clients: 0}
 steps:
   - {at: 0s, fire: {node: [n1, n2, n3], timer: election}, note: All three stand in term 1 at once.}
-  - when: {send: VoteReply, where: {granted: false}}
+  - when: {send: VoteReply}
     note: Each has voted for itself, and so refuses the others.
   - when: {fact: Campaigned, where: {term: 2}}
     note: This node drew the shortest timeout, and has a head start in term 2.

@@ -13,7 +13,7 @@ settle: 1s
 workload: {clients: 0, timeout: 200ms}
 steps:
   - {at: 0s, fire: {node: [n1, n2, n3], timer: election}, note: All three stand in term 1 at once.}
-  - when: {send: VoteReply, where: {granted: false}}
+  - when: {send: VoteReply}
     note: Each has voted for itself, and so refuses the others.
   - when: {fact: Campaigned, where: {term: 2}}
     note: 150ms later they all time out again, and term 2 goes the same way.

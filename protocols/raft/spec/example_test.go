@@ -16,7 +16,7 @@ func (usurper) Receive(sim.NodeID, sim.Message) {}
 func Example() {
 	protocol := &sim.Protocol{
 		Name: "my-raft", Workload: kv.Workload,
-		Roles: spec.Roles, Facts: spec.Facts, Monitors: spec.Monitors,
+		Roles: spec.Roles, Facts: spec.Facts, Monitors: spec.Monitors, Stats: spec.Stats,
 		Boot: func(env *sim.Env) sim.Node {
 			env.SetRole(spec.Leader, 1)
 			spec.Elected.Report(env, spec.Election{Term: 1})

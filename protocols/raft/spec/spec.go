@@ -1,6 +1,6 @@
 // Package spec checks any implementation of Raft against the safety properties of the paper
-// (Ongaro and Ousterhout, 2014, figure 3). List [Roles], [Facts] and [Monitors] in your
-// [sim.Protocol], and have your nodes report these facts:
+// (Ongaro and Ousterhout, 2014, figure 3). List [Roles], [Facts], [Monitors] and [Stats] in
+// your [sim.Protocol], and have your nodes report these facts:
 //
 //	Recovered      at boot, before any other fact, unless the disk is empty
 //	Saved          just after writing the term and the vote to the disk
@@ -14,7 +14,7 @@
 //	ReadAsked      when a client's read arrives, if it will be served by ReadIndex
 //	ReadConfirmed  when that read's index is known and leadership has been confirmed
 //	Campaigned     on starting an election (for triggers and traces only)
-//	SteppedDown    on ceasing to lead (for triggers and traces only)
+//	SteppedDown    on ceasing to lead (for triggers, traces and statistics only)
 //
 // Saved and Appended mark writes, not syncs. The monitors note where the disk stands at that moment,
 // and ask the disk itself whether it has synced so far by the time of Voted or Acknowledged. So a
@@ -68,6 +68,13 @@ var Facts = []sim.AnyFact{
 	Saved, Appended, Acknowledged, Committed, Applied, ReadAsked, ReadConfirmed,
 }
 
+// FirstCommit is optional, and so not among [Facts]. No monitor needs it, but it lets a step wait
+// until a new leader is ready. Report it after the first Committed of a leader's term.
+var FirstCommit = sim.NewFact[Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
+
+// Stats is for [sim.Protocol.Stats].
+var Stats = []sim.Stat{{Name: leaderlessSeconds, Summary: "the time in which no live node believed that it led"}}
+
 // Monitors is for [sim.Protocol.Monitors].
 var Monitors = []sim.Monitor{
 	{Property: "election-safety", Start: watchElections,
@@ -82,6 +89,9 @@ var Monitors = []sim.Monitor{
 		Summary: "what a node has acknowledged or voted for is on its disk"},
 	{Property: "read-index", Start: watchReads,
 		Summary: "a read index covers all that was applied anywhere before the read arrived"},
+	{Property: sim.Liveness, Start: watchCatchUp,
+		Summary: "once the faults have ended, every live node applies all that any has"},
+	{Start: watchLeaderless, Summary: "measures the time without a leader"},
 }
 
 // Election names a term that is being contested, or was won.

@@ -170,6 +170,8 @@ func TestMonitorsAllowWhatRaftAllows(t *testing.T) {
 			appends(2, 1, 1, 1), wins(2, 2), appends(2, 2, 2, 3), appends(1, 2, 2, 3), commits(2, 2, 2), wins(1, 3)},
 		"an answer leaves after a later leader has overwritten its entry": {
 			saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), saves(1, 2, 0), appends(1, 1, 2, 2), acks(1, 1, 1)},
+		"a restarted node keeps its vote": {
+			saves(2, 4, 3), syncs(2), votes(2, 4, 3), restarts(2), recovers(2, 4, 3), votes(2, 4, 3), acks(2, 4, 0)},
 		"a later term on the disk stands in for a vote": {saves(1, 2, 0), syncs(1), votes(1, 1, 2)},
 		"a restarted node applies its log again": {
 			saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), acks(1, 1, 1), commits(1, 1, 1), applies(1, 1, 1, 1),

@@ -1,18 +1,17 @@
-package raft
+package spec
 
 import (
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
 )
 
 // watchCatchUp sees a follower that is stuck, which clients do not while a majority works.
 func watchCatchUp(w *sim.Watch) {
 	applied := make([]int, len(w.Config.Nodes)+1)
-	spec.Applied.Watch(w, func(node sim.NodeID, e spec.Entry) { applied[node] = e.Index })
+	Applied.Watch(w, func(node sim.NodeID, e Entry) { applied[node] = e.Index })
 	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
 	w.OnSettled(func() error {
 		most := slices.Max(applied)
@@ -40,11 +39,11 @@ func watchLeaderless(w *sim.Watch) {
 		count()
 		leaders = slices.DeleteFunc(leaders, func(id sim.NodeID) bool { return id == node })
 	}
-	spec.Elected.Watch(w, func(node sim.NodeID, _ spec.Election) {
+	Elected.Watch(w, func(node sim.NodeID, _ Election) {
 		count()
 		leaders = append(leaders, node)
 	})
-	spec.SteppedDown.Watch(w, func(node sim.NodeID, _ spec.Election) { remove(node) })
+	SteppedDown.Watch(w, func(node sim.NodeID, _ Election) { remove(node) })
 	w.OnCrash(remove)
 	w.OnEnd(count)
 }
