@@ -141,7 +141,10 @@ func (m Model[S]) Porcupine(ops []history.Op) (porcupine.Model, []porcupine.Oper
 	return porcupine.Model{
 		Partition: func([]porcupine.Operation) [][]porcupine.Operation { return partitions },
 		Init:      func() any { return m.Initial },
-		Step:      func(state, op, _ any) (bool, any) { return m.step(stateOf[S](state), op.(*history.Op)) },
+		Step: func(state, op, _ any) (bool, any) {
+			defer func() { _ = recover() }() // a picture is not worth the process
+			return m.step(stateOf[S](state), op.(*history.Op))
+		},
 		Equal: func(a, b any) bool {
 			if m.Equal != nil {
 				return m.Equal(stateOf[S](a), stateOf[S](b))

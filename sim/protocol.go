@@ -96,6 +96,8 @@ type MessageKind struct {
 	Name    string
 	Summary string
 	Routine bool // sent all the time, as heartbeats are, and so hidden in timelines
+	// Aliases are other names that steps may use, so that another implementation's scenarios fit.
+	Aliases []string
 }
 
 var clientKinds = []MessageKind{

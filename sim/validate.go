@@ -213,6 +213,11 @@ func (c *Config) fact(name string) (*FactInfo, error) {
 }
 
 func (c *Config) messageName(name string) (string, error) {
+	for _, kind := range c.Protocol.Messages {
+		if slices.ContainsFunc(kind.Aliases, func(alias string) bool { return suggest.Same(alias, name) }) {
+			return kind.Name, nil
+		}
+	}
 	kind, err := suggest.Find("message type", name, c.Protocol.MessageKinds(), func(k MessageKind) string { return k.Name })
 	if err != nil && len(c.Protocol.Messages) == 0 {
 		return name, nil
