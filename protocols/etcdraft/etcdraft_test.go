@@ -1,6 +1,7 @@
 package etcdraft_test
 
 import (
+	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -49,6 +50,19 @@ func TestRunsRepeatAlthoughTheLibraryDrawsFromCryptoRand(t *testing.T) {
 }
 
 func TestLessons(t *testing.T) { prototest.Lessons(t, protocol) }
+
+func TestRaftsLessonsHoldForTheLibrary(t *testing.T) {
+	for _, name := range []string{
+		"raft-election", "raft-split-brain", "raft-four-nodes", "raft-stale-read", "raft-read-index",
+		"raft-paused-leader", "three-outcomes", "last-ticket", "last-ticket-fixed",
+	} {
+		t.Run(name, func(t *testing.T) {
+			lesson, err := os.ReadFile("../../scenarios/lessons/" + name + ".yaml")
+			require.NoError(t, err)
+			prototest.Clean(t, protocol, string(lesson), 5)
+		})
+	}
+}
 
 func TestTheHistoryConvictsUnsafeReads(t *testing.T) {
 	for _, reads := range []string{"lease", "local"} {

@@ -20,9 +20,10 @@ type node struct {
 	heartbeat       time.Duration
 	electionTimeout clock.Range
 
-	standing standing
-	election *sim.Timer
-	ticker   *sim.Timer
+	standing    standing
+	committedIn int // the latest term in which it led and committed
+	election    *sim.Timer
+	ticker      *sim.Timer
 
 	inHand  readyInHand // the library hands out one Ready at a time
 	syncing bool        // inHand waits for the disk

@@ -8,6 +8,7 @@
 package etcdraft
 
 import (
+	"slices"
 	"time"
 
 	"github.com/simrun/simrun/protocols/raft/spec"
@@ -32,7 +33,8 @@ var Protocol = &sim.Protocol{
 		{Name: tickTimer, Summary: "one tick of the library's clock, at which a leader sends heartbeats", Routine: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true},
 	},
-	Facts:    spec.Facts,
+	Facts:    append(slices.Clip(spec.Facts), spec.FirstCommit),
+	Stats:    spec.Stats,
 	Monitors: spec.Monitors,
 	Validate: validate,
 	Timeout:  func(c *sim.Config) time.Duration { return electionTimeout.Get(c).Min },

@@ -21,6 +21,9 @@ func (n *node) work() {
 	for !n.syncing && n.raw.HasReady() {
 		n.inHand = readyInHand{n.raw.Ready(), n.standing}
 		n.storage.save(n.inHand.HardState, n.inHand.Entries)
+		if state := n.inHand.HardState; state != nil {
+			n.reportFirstCommit(state.GetCommit())
+		}
 		if n.inHand.MustSync {
 			n.syncing = true
 			n.env.Disk().Sync(n.synced)
@@ -48,6 +51,13 @@ func (n *node) finish(ready *readyInHand) {
 	n.raw.Advance(ready.Ready)
 	if role := n.standing.role; role == spec.PreCandidate || role == spec.Candidate {
 		n.observe() // its own vote, which Advance counts, may have decided the election
+	}
+}
+
+func (n *node) reportFirstCommit(commit uint64) {
+	if term := n.standing.term; n.leads() && n.committedIn < term && n.storage.termOf(commit) == term {
+		n.committedIn = term
+		spec.FirstCommit.Report(n.env, spec.Progress{Term: term, Index: int(commit)})
 	}
 }
 

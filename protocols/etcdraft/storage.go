@@ -113,6 +113,12 @@ func (s *storage) save(state *pb.HardState, entries []*pb.Entry) {
 	}
 }
 
+func (s *storage) termOf(index uint64) int {
+	term, err := s.memory.Term(index)
+	must(err)
+	return int(term)
+}
+
 // newest returns the end of the log: count entries, or all that there are.
 func (s *storage) newest(count uint64) []*pb.Entry {
 	if s.last == 0 {
