@@ -1,8 +1,7 @@
 package kv
 
 import (
-	"slices"
-
+	"github.com/simrun/simrun/check/weak"
 	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/sim"
 )
@@ -19,7 +18,20 @@ var Workload = &sim.Workload{
 		sim.Op("set a key if it holds the value expected", 1, drawCAS),
 	},
 	Model:  Model,
+	Weaker: weak.Registers{Translate: asRegisters, Model: Model}.Checks(),
 	Probes: probes,
+}
+
+func asRegisters(input any) (weak.Request, bool) {
+	switch op := input.(type) {
+	case Get:
+		return weak.Request{Kind: weak.Read, Key: op.Key}, true
+	case Put:
+		return weak.Request{Kind: weak.Write, Key: op.Key, To: op.Value}, true
+	case CAS:
+		return weak.Request{Kind: weak.Swap, Key: op.Key, From: op.From, To: op.To}, true
+	}
+	return weak.Request{}, false
 }
 
 // drawCAS expects the latest value that any client has seen, so that it often succeeds.
@@ -32,32 +44,4 @@ func drawCAS(d *sim.Draw) CAS {
 		}
 	}
 	return cas
-}
-
-// probes reads before it writes, since the write would hide a lost update.
-func probes(d *sim.Draw) []sim.Probe {
-	keys := usedKeys(d)
-	var list []sim.Probe
-	for _, key := range keys {
-		list = append(list, sim.Probe{Op: Get{key}})
-	}
-	return append(list, sim.Probe{Op: Put{keys[0], d.Unique()}})
-}
-
-// mostProbed keeps the final reads well within the time allowed for settling.
-const mostProbed = 16
-
-// usedKeys returns the keys most recently used, and at least one.
-func usedKeys(d *sim.Draw) []string {
-	var keys []string
-	for i := len(d.History) - 1; i >= 0 && len(keys) < mostProbed; i-- {
-		if key := KeyOf(d.History[i].Input); !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
-	}
-	if keys == nil {
-		return d.Keys()[:1]
-	}
-	slices.Sort(keys)
-	return keys
 }

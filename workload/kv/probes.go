@@ -1,0 +1,61 @@
+package kv
+
+import (
+	"slices"
+
+	"github.com/simrun/simrun/check/weak"
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/sim"
+)
+
+// mostProbed keeps the final reads well within the time allowed for settling.
+const mostProbed = 16
+
+// probes reads before it writes, since the write would hide a lost update or a divergence. Any
+// answer will do: it is for the model being checked to say whether a stale one is wrong.
+func probes(d *sim.Draw) []sim.Probe {
+	var list []sim.Probe
+	if d.Config.Consistency() == weak.Eventual {
+		list = finalReads(d)
+	} else {
+		for _, key := range usedKeys(d, mostProbed) {
+			list = append(list, sim.Probe{Op: Get{key}})
+		}
+	}
+	return append(list, sim.Probe{Op: Put{KeyOf(list[0].Op), d.Unique()}})
+}
+
+// finalReads asks every node that is up for every key, or for as many as there is time for. The
+// check is inconclusive if a key is left out.
+func finalReads(d *sim.Draw) []sim.Probe {
+	s := d.Config.Scenario
+	nodes := slices.DeleteFunc(slices.Clone(d.Config.Servers), func(id sim.NodeID) bool { return slices.Contains(s.StayDown, id) })
+	if len(nodes) == 0 {
+		nodes = d.Config.Servers // nobody will answer, which is for the liveness check to say
+	}
+	eachRead := max(4*(s.Network.Delay.Max+s.Disk.Sync.Max), clock.Tick)
+	affordable := int(s.Settle/2/eachRead) / len(nodes)
+
+	var list []sim.Probe
+	for _, key := range usedKeys(d, max(affordable, mostProbed)) {
+		for _, node := range nodes {
+			list = append(list, sim.Probe{Op: Get{key}, Via: node, Quiet: true})
+		}
+	}
+	return list
+}
+
+// usedKeys returns the keys most recently used, and at least one.
+func usedKeys(d *sim.Draw, most int) []string {
+	var keys []string
+	for i := len(d.History) - 1; i >= 0 && len(keys) < most; i-- {
+		key := KeyOf(d.History[i].Input)
+		if at, found := slices.BinarySearch(keys, key); !found {
+			keys = slices.Insert(keys, at, key)
+		}
+	}
+	if keys == nil {
+		return d.Keys()[:1]
+	}
+	return keys
+}
