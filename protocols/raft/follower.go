@@ -37,7 +37,7 @@ func (f *follower) onHeartbeat(m heartbeat) {
 
 // onAppendEntries takes entries only if the one before them matches. By induction the whole log
 // up to there is then the leader's (5.3).
-func (f *follower) onAppendEntries(m appendEntries) {
+func (f *follower) onAppendEntries(m *appendEntries) {
 	if !f.log.holds(m.PrevIndex, m.PrevTerm) {
 		f.reject(m.PrevIndex)
 		return

@@ -13,7 +13,8 @@ import (
 // leader orders the writes of one term.
 type leader struct {
 	*node
-	progress []progress // by node id, its own too
+	progress []progress     // by node id, its own too
+	lastSent *appendEntries // followers that are in step share one message
 
 	// Heartbeats go out in numbered rounds. When a majority answers one, no later leader can have
 	// been elected before it was sent. Check-quorum, ReadIndex and leases all rest on that.
@@ -29,7 +30,7 @@ type leader struct {
 }
 
 func (n *node) becomeLeader() {
-	l := &leader{node: n, progress: n.freshProgress()}
+	l := &leader{node: n, progress: n.freshProgress(), lastSent: &appendEntries{}}
 	l.beat = n.env.Timer(heartbeatTimer, l.startRound)
 	l.quorumCheck = n.env.Timer(quorumTimer, l.onQuorumLost)
 	n.election.Stop()

@@ -84,7 +84,7 @@ func (m preVote) term() int        { return m.Term }
 func (m preVoteReply) term() int   { return m.Term }
 func (m requestVote) term() int    { return m.Term }
 func (m voteReply) term() int      { return m.Term }
-func (m appendEntries) term() int  { return m.Term }
+func (m *appendEntries) term() int { return m.Term }
 func (m appendReply) term() int    { return m.Term }
 func (m appendRejected) term() int { return m.Term }
 func (m heartbeat) term() int      { return m.Term }
@@ -97,7 +97,7 @@ func (preVote) Kind() string        { return "PreVote" }
 func (preVoteReply) Kind() string   { return "PreVoteReply" }
 func (requestVote) Kind() string    { return "RequestVote" }
 func (voteReply) Kind() string      { return "VoteReply" }
-func (appendEntries) Kind() string  { return "AppendEntries" }
+func (*appendEntries) Kind() string { return "AppendEntries" }
 func (appendReply) Kind() string    { return "AppendReply" }
 func (appendRejected) Kind() string { return "AppendRejected" }
 func (heartbeat) Kind() string      { return "Heartbeat" }

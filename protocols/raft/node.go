@@ -82,7 +82,7 @@ func (n *node) checkTerm(from sim.NodeID, m message) bool {
 		n.becomeFollower()
 	case term < n.term:
 		switch m.(type) {
-		case preVote, requestVote, appendEntries, heartbeat:
+		case preVote, requestVote, *appendEntries, heartbeat:
 			n.answer(from, outdated{n.term})
 		}
 		return false
@@ -96,7 +96,7 @@ func (n *node) dispatch(from sim.NodeID, msg message) {
 		n.onPreVote(from, m)
 	case requestVote:
 		n.onRequestVote(from, m)
-	case appendEntries:
+	case *appendEntries:
 		n.follow(from).onAppendEntries(m)
 	case heartbeat:
 		n.follow(from).onHeartbeat(m)

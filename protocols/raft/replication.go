@@ -56,8 +56,11 @@ func (l *leader) probe(to sim.NodeID, next int) {
 // sendEntries sends one batch, and returns its length. The commit index rides along.
 func (l *leader) sendEntries(to sim.NodeID, from int) int {
 	prev, entries := l.log.at(from-1), l.log.from(from, l.batch)
+	if m := l.lastSent; m.PrevIndex != prev.Index || len(m.Entries) != len(entries) || m.Commit != l.commit {
+		l.lastSent = &appendEntries{l.term, prev.Index, prev.Term, entries, l.commit}
+	}
 	l.progress[to].sentInRound = l.round
-	l.env.Send(to, appendEntries{l.term, prev.Index, prev.Term, entries, l.commit})
+	l.env.Send(to, l.lastSent)
 	return len(entries)
 }
 

@@ -2,9 +2,18 @@ package spec
 
 import "github.com/simrun/simrun/sim"
 
-func watchStateMachines(w *sim.Watch) {
-	var agreed list[Entry] // what was first applied at each index
-	applied := perNode[int](w)
+// machines follows every node's state machine.
+type machines struct {
+	agreed  list[Entry] // what was first applied at each index
+	applied []int       // by node
+}
+
+// watchStateMachines must start before the other users of machines, so that failures bear its name.
+func watchStateMachines(w *sim.Watch) { sim.Shared(w, followMachines) }
+
+func followMachines(w *sim.Watch) *machines {
+	m := &machines{applied: perNode[int](w)}
+	agreed, applied := &m.agreed, m.applied
 	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
 	Applied.Watch(w, func(node sim.NodeID, e Entry) {
 		switch {
@@ -18,6 +27,7 @@ func watchStateMachines(w *sim.Watch) {
 		}
 		applied[node] = e.Index
 	})
+	return m
 }
 
 func watchReads(w *sim.Watch) {
@@ -25,8 +35,7 @@ func watchReads(w *sim.Watch) {
 	// was fetched for it may serve the others.
 	type arrival struct{ seq, applied int }
 	var arrivals []arrival // by client number
-	applied := 0
-	Applied.Watch(w, func(_ sim.NodeID, e Entry) { applied = max(applied, e.Index) })
+	m := sim.Shared(w, followMachines)
 	latest := func(id sim.RequestID) *arrival {
 		for id.Client.Number() >= len(arrivals) {
 			arrivals = append(arrivals, arrival{})
@@ -35,7 +44,7 @@ func watchReads(w *sim.Watch) {
 	}
 	ReadAsked.Watch(w, func(_ sim.NodeID, r Read) {
 		if a := latest(r.Request); r.Request.Seq > a.seq {
-			*a = arrival{r.Request.Seq, applied}
+			*a = arrival{r.Request.Seq, m.agreed.length}
 		}
 	})
 	ReadConfirmed.Watch(w, func(node sim.NodeID, r ReadIndex) {

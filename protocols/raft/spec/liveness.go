@@ -10,9 +10,7 @@ import (
 
 // watchCatchUp sees a follower that is stuck, which clients do not while a majority works.
 func watchCatchUp(w *sim.Watch) {
-	applied := make([]int, len(w.Config.Nodes)+1)
-	Applied.Watch(w, func(node sim.NodeID, e Entry) { applied[node] = e.Index })
-	w.OnCrash(func(node sim.NodeID) { applied[node] = 0 })
+	applied := sim.Shared(w, followMachines).applied
 	w.OnSettled(func() error {
 		most := slices.Max(applied)
 		for _, node := range w.Config.Nodes {
