@@ -106,13 +106,13 @@ A TARGET is a protocol (under all kinds of fault), a lesson's name, or a scenari
 			"run "+protocol+" --seed 42", "replay one seed",
 			"run "+protocol+" --seed 42 --trace -", "and read what happened",
 			"describe "+protocol, "its options, messages, facts and checks",
-			"list scenarios", "the lessons"),
+			"view", "the lessons, in the browser"),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else, on standard output")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.listCommand(), a.describeCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.viewCommand(), a.listCommand(), a.describeCommand())
 	return root
 }
 
@@ -173,7 +173,12 @@ func (a *app) setExitCode(failed, inconclusive bool) {
 // searcher returns a searcher whose watchdog prints the way back to a handler that hangs.
 func (a *app) searcher(t *target) search.Searcher {
 	return search.Searcher{Protocol: t.Protocol, Stuck: func(s *sim.Scenario) {
-		a.notef("%s\nreplay: %s\n", search.StuckMessage(s), a.commandLine(t.replay("run", s.Seed)...))
-		os.Exit(exitFailed)
+		a.abandon(search.StuckMessage(s) + "\nreplay: " + a.commandLine(t.replay("run", s.Seed)...))
 	}}
+}
+
+// abandon ends the process, which is the only way to stop a handler that does not return.
+func (a *app) abandon(reason string) {
+	a.notef("%s\n", reason)
+	os.Exit(exitFailed)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func describe(config *sim.Config) description {
 			return item{Name: g.Name, Summary: strings.TrimPrefix(fmt.Sprintf("%s; %d by default", g.Summary, g.Default), "; ")}
 		}),
 		Operations: each(p.Workload.Operations, func(o sim.Operation) item {
-			return item{Name: o.Name, Summary: o.Summary, Fields: fieldsOf(o.Type)}
+			return item{Name: o.Name, Summary: o.Summary, Fields: scenarios.FieldNames(o.Type)}
 		}),
 		Actions: each(p.Commands, func(c sim.Command) item { return item{Name: c.Name, Summary: c.Summary} }),
 		Messages: each(p.MessageKinds(), func(k sim.MessageKind) item {
@@ -75,18 +74,11 @@ func describe(config *sim.Config) description {
 		Timers: each(p.Timers, func(k sim.TimerKind) item { return item{Name: k.Name, Summary: k.Summary, Routine: k.Routine} }),
 		Facts: each(p.Facts, func(f sim.AnyFact) item {
 			info := f.Info()
-			return item{Name: info.Name, Summary: info.Summary, Fields: fieldsOf(info.Type), Routine: info.Routine}
+			return item{Name: info.Name, Summary: info.Summary, Fields: scenarios.FieldNames(info.Type), Routine: info.Routine}
 		}),
 		Stats: each(p.Stats, func(s sim.Stat) item { return item{Name: s.Name, Summary: s.Summary} }),
 		Bugs:  each(p.Bugs, func(b *sim.Bug) item { return item{Name: b.Name, Summary: b.Summary, Source: b.Source} }),
 	}
-}
-
-func fieldsOf(t reflect.Type) []string {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	return scenarios.FieldNames(t)
 }
 
 func checksOf(config *sim.Config) []item {

@@ -10,12 +10,16 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
+// mostPages keeps a sweep that goes on through many failures from filling the disk.
+const mostPages = 20
+
 // findings prints and saves the failures of a sweep.
 type findings struct {
 	*app
 	target  *target
 	flags   *sweepFlags
 	firsts  []*search.Outcome // of each kind of failure
+	kept    []*search.Outcome // those, and the others that get a page
 	files   map[uint64]string
 	saveErr error
 }
@@ -33,6 +37,9 @@ func (f *findings) add(o *search.Outcome) {
 		}
 		f.sayf("%sreplay: %s\n", report.Failure(seed, failure), f.commandLine(replay...))
 	}
+	if len(f.kept) < mostPages || slices.Contains(f.firsts, o) {
+		f.kept = append(f.kept, o)
+	}
 	path := report.FailurePath(f.flags.out, o.Scenario) + ".yaml"
 	if f.warnOnce(report.SaveFailure(path, f.target.Protocol, o, scenarios.Explicit)) {
 		f.files[seed] = path
@@ -48,25 +55,38 @@ func (f *findings) warnOnce(err error) bool {
 	return err == nil
 }
 
-// finish shrinks the first failure of each kind, and puts the files' names in the summary.
+// finish shrinks the first failure of each kind, writes pages, and puts the files' names in the summary.
 func (f *findings) finish(ctx context.Context, summary *search.Summary) {
-	for _, first := range f.firsts {
-		if f.flags.noShrink || ctx.Err() != nil || !search.Shrinkable(first.Result.Failure) {
-			continue
-		}
-		shrunk, err := report.ShrinkAndSave(ctx, f.searcher(f.target), first, f.flags.out)
-		if shrunk == nil {
-			f.notef("warning: seed %d was not shrunk: %v\n", first.Scenario.Seed, err)
-			continue
-		}
-		if len(f.firsts) > 1 || summary.Failed > 1 {
-			f.sayf("seed %d ", first.Scenario.Seed)
-		}
-		if f.sayf("%s", shrunk.Story()); f.warnOnce(err) {
-			f.sayf("%s", f.waysBack(shrunk))
-		}
-	}
 	for i := range summary.Failures {
 		summary.Failures[i].File = f.files[summary.Failures[i].Seed]
 	}
+	for _, failed := range f.kept {
+		if ctx.Err() != nil {
+			return
+		}
+		shown, first := failed, slices.Contains(f.firsts, failed)
+		if first && !f.flags.noShrink && search.Shrinkable(failed.Result.Failure) {
+			shown = f.shrink(ctx, failed, summary.Failed > 1)
+		}
+		page := report.FailurePath(f.flags.out, failed.Scenario) + ".html"
+		if f.warnOnce(f.writeHTML(ctx, page, f.target, shown.Scenario)) && first {
+			f.sayf("page:   %s\n", page)
+		}
+	}
+}
+
+// shrink tells the story of a failure, and returns the shortest form of it that there is.
+func (f *findings) shrink(ctx context.Context, failed *search.Outcome, sayWhich bool) *search.Outcome {
+	shrunk, err := report.ShrinkAndSave(ctx, f.searcher(f.target), failed, f.flags.out)
+	if shrunk == nil {
+		f.notef("warning: seed %d was not shrunk: %v\n", failed.Scenario.Seed, err)
+		return failed
+	}
+	if sayWhich {
+		f.sayf("seed %d ", failed.Scenario.Seed)
+	}
+	if f.sayf("%s", shrunk.Story()); f.warnOnce(err) {
+		f.sayf("%s", f.waysBack(shrunk))
+	}
+	return shrunk.Outcome()
 }

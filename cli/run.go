@@ -22,10 +22,10 @@ import (
 
 type runFlags struct {
 	targetFlags
-	save, history, trace string
-	only                 []string
-	from                 string
-	all, verify          bool
+	save, history, trace, html string
+	only                       []string
+	from                       string
+	all, verify                bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -45,6 +45,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&f.save, "save", "", "write the explicit scenario to `FILE`")
 	flags.StringVar(&f.history, "history", "", "write the clients' history to `FILE`, as JSON Lines")
 	flags.StringVar(&f.trace, "trace", "", "write every event to `FILE` as JSON Lines, or with - print a timeline")
+	flags.StringVar(&f.html, "html", "", "write a page that shows the run, and works offline, to `FILE`")
 	flags.StringSliceVar(&f.only, "only", nil, "trace only these `NODES` and clients, such as n1,n2")
 	flags.StringVar(&f.from, "from", "", "trace only from this `TIME` on, such as 1.2s")
 	flags.BoolVar(&f.all, "all", false, "show heartbeats, disk writes and other routine events in the timeline")
@@ -70,7 +71,8 @@ func (a *app) run(ctx context.Context, name string, f *runFlags) error {
 		return err
 	}
 	// The verdict is printed even if a file cannot be written.
-	written := errors.Join(a.writeTrace(ctx, t, outcome.Scenario, f.trace, filter), f.writeFiles(t.Protocol, outcome))
+	written := errors.Join(a.writeTrace(ctx, t, outcome.Scenario, f.trace, filter), f.writeFiles(t.Protocol, outcome),
+		a.writeHTML(ctx, f.html, t, outcome.Scenario))
 	result := outcome.Result
 	a.setExitCode(result.Failure != nil, !result.Passed())
 	summary := report.NewRun(outcome.Scenario, result)

@@ -72,5 +72,5 @@ func (a *app) waysBack(shrunk *report.Shrunk) string {
 	if shrunk.Property == sim.Aliasing {
 		words = append(words, "--verify")
 	}
-	return "read:   " + a.commandLine(words...) + "\n"
+	return "read:   " + a.commandLine(words...) + "\nview:   " + a.commandLine("view", asArgument(shrunk.File)) + "\n"
 }

@@ -333,4 +333,9 @@ func scalar(node *yaml.Node, v reflect.Value) (err error) {
 }
 
 // FieldNames returns what the fields of a struct, such as an operation, are called in files.
-func FieldNames(t reflect.Type) []string { return namesOf(fieldsOf(t)) }
+func FieldNames(t reflect.Type) []string {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	return namesOf(fieldsOf(t))
+}

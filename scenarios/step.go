@@ -39,6 +39,15 @@ var stepKeys = func() []string {
 	return keys
 }()
 
+// ParseStep reads one step, as it stands in a file.
+func ParseStep(p *sim.Protocol, text []byte) (step sim.Step, err error) {
+	node, err := load(text)
+	if err == nil {
+		err = (&decoder{protocol: p, lines: map[string]int{}}).into(node, "", &step)
+	}
+	return step, err
+}
+
 func (d *decoder) step(node *yaml.Node, path string, step *sim.Step) error {
 	keys := slices.Clone(stepKeys)
 	for _, operation := range d.protocol.Workload.Operations {

@@ -99,22 +99,22 @@ func (s *settings) plan() (plan search.Sweep, err error) {
 func tell(ctx context.Context, h *harness.Harness, failed *search.Outcome, onlySeed bool) string {
 	h.T.Helper()
 	text, shown := harness.Verdict(failed), failed
-	bySeed := h.Replay(harness.EnvSeed, fmt.Sprint(failed.Scenario.Seed))
-	defer func() {
-		if onlySeed {
-			shown = failed
+	replay := h.Replay(harness.EnvSeed, fmt.Sprint(failed.Scenario.Seed))
+	if search.Shrinkable(failed.Result.Failure) {
+		shrunk, err := report.ShrinkAndSave(ctx, h.Searcher, failed, h.Folder())
+		if shrunk != nil {
+			text, shown = text+report.Printable(shrunk.Story()), shrunk.Outcome()
 		}
+		if err != nil {
+			text += err.Error() + "\n"
+		} else {
+			replay = h.ReplayFile(shrunk.File) + "\nto keep it as a regression test, copy that file into testdata"
+		}
+	}
+	if onlySeed {
+		h.Trace(failed.Scenario)
+	} else {
 		h.Trace(shown.Scenario)
-	}()
-	if !search.Shrinkable(failed.Result.Failure) {
-		return text + "replay: " + bySeed
 	}
-	shrunk, err := report.ShrinkAndSave(ctx, h.Searcher, failed, h.Folder())
-	if shrunk != nil {
-		text, shown = text+report.Printable(shrunk.Story()), shrunk.Outcome()
-	}
-	if err != nil {
-		return fmt.Sprintf("%s%v\nreplay: %s", text, err, bySeed)
-	}
-	return fmt.Sprintf("%sreplay: %s\nto keep it as a regression test, copy that file into testdata", text, h.ReplayFile(shrunk.File))
+	return text + h.WritePage(report.FailurePath(h.Folder(), failed.Scenario)+".html", shown.Scenario) + "replay: " + replay
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,10 +15,12 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/view"
 )
 
 // The environment variables. Flags would break `go test ./...` in packages that lack them.
@@ -161,7 +164,7 @@ func (h *Harness) RunFile(file *scenarios.File, replay string) *sim.Result {
 	}
 	h.Trace(outcome.Scenario)
 	if h.Fails(outcome.Result) {
-		h.T.Fatalf("%s\n%sreplay: %s", file.Name, Verdict(outcome), replay)
+		h.T.Fatalf("%s\n%s%sreplay: %s", file.Name, Verdict(outcome), h.WritePage(report.FailurePath(h.Folder(), s)+".html", outcome.Scenario), replay)
 	}
 	return result
 }
@@ -177,6 +180,17 @@ func Verdict(o *search.Outcome) string {
 		return report.Printable(report.Failure(o.Scenario.Seed, o.Result.Failure))
 	}
 	return fmt.Sprintf("seed %d: inconclusive, which fails a test unless allowed\n  %s\n", o.Scenario.Seed, o.Result.Reason)
+}
+
+// WritePage writes the page of a scenario, and returns a line that says where it is, or why it is not.
+func (h *Harness) WritePage(path string, s *sim.Scenario) string {
+	err := files.Write(path, func(w io.Writer) error {
+		return view.WriteHTML(context.WithoutCancel(h.T.Context()), w, h.Searcher, h.T.Name(), s)
+	})
+	if err != nil {
+		return err.Error() + "\n"
+	}
+	return "page:   " + path + "\n"
 }
 
 // Trace logs a run's timeline, if the environment asks for it.

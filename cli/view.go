@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"github.com/simrun/simrun/internal/files"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/view"
+)
+
+type viewFlags struct {
+	targetFlags
+	port   uint16
+	noOpen bool
+}
+
+func (a *app) viewCommand() *cobra.Command {
+	var f viewFlags
+	command := &cobra.Command{
+		Use:   "view [TARGET]",
+		Short: "Watch, rewind and change a run in the browser",
+		Example: a.examples(
+			"view", "the gallery of lessons",
+			"view "+a.reader.Protocols[0].Name+" --seed 42", "one run"),
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return a.view(command.Context(), args, &f) },
+	}
+	f.addTo(command)
+	command.Flags().Uint16Var(&f.port, "port", 0, "listen on the loopback port `N` (default any that is free)")
+	command.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the address")
+	return command
+}
+
+func (a *app) view(ctx context.Context, args []string, f *viewFlags) error {
+	server := view.Server{Protocols: a.reader.Protocols, Stuck: func(s *sim.Scenario) { a.abandon(search.StuckMessage(s)) }}
+	if len(args) == 1 {
+		t, err := a.open(args[0], &f.targetFlags)
+		if err != nil {
+			return err
+		}
+		if _, err := t.generate(t.Scenario.Seed); err != nil {
+			return err
+		}
+		server.Target = t.File
+	} else if len(f.words()) > 0 || f.seed != "" {
+		return errors.New("these flags change a target, and there is none; name a protocol, a lesson or a file")
+	}
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(int(f.port))))
+	if err != nil {
+		return fmt.Errorf("%w; choose another --port, or leave it out", err)
+	}
+	address := "http://" + listener.Addr().String() + "/"
+	if err := a.answer(map[string]string{"url": address}, "viewing at "+address+" (Ctrl-C ends it)\n"); err != nil {
+		return err
+	}
+	if !f.noOpen {
+		browser.Stdout = a.errOut
+		go func() {
+			if err := browser.OpenURL(address); err != nil {
+				a.notef("no browser could be started; open the address yourself\n")
+			}
+		}()
+	}
+	web := &http.Server{Handler: server.Handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return sim.ErrInterrupted
+}
+
+// writeHTML writes the page of a scenario, unless path is empty.
+func (a *app) writeHTML(ctx context.Context, path string, t *target, s *sim.Scenario) error {
+	if path == "" {
+		return nil
+	}
+	return files.Write(path, func(w io.Writer) error {
+		return view.WriteHTML(ctx, w, a.searcher(t), filepath.Base(t.Name), s)
+	})
+}
