@@ -158,3 +158,9 @@ func medianSize(sizes []search.Size) search.Size {
 	}
 	return search.Size{Steps: median(steps), Ops: median(ops), Nodes: median(nodes), Events: median(events)}
 }
+
+func viewer() {
+	command := exec.Command("node", "browser/bench.js")
+	command.Dir, command.Stdout, command.Stderr = "view", os.Stdout, os.Stderr
+	must(0, command.Run())
+}

@@ -39,6 +39,8 @@ var course = []string{
 	"paxos-choose-master", "paxos-adopt-value", "paxos-duel", "paxos-lossy", "paxos-half-quorum", "multipaxos-takeover",
 	"twopc-bank-transfer", "twopc-rollback", "twopc-slow-participant", "twopc-partial-commit", "twopc-blocking",
 	"threepc-coordinator-crash", "threepc-split-brain", "threepc-quorum",
+	"naive-divergence", "eventual-convergence", "sync-vs-async", "cap-partition", "shop-stock",
+	"read-your-writes", "monotonic-reads", "monotonic-writes", "post-and-comment", "sequential-not-linearizable",
 }
 
 func placeInCourse(name string) int {

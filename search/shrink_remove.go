@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/sim"
 )
@@ -174,8 +175,15 @@ func (k *shrinker) restoreDefaults() {
 		func(s *sim.Scenario) { s.Disk = d.Disk },
 		func(s *sim.Scenario) { s.Settle = max(s.Settle, d.Settle) },
 	}
-	for _, name := range slices.Sorted(maps.Keys(k.best.Options)) {
-		changes = append(changes, func(s *sim.Scenario) { delete(s.Options, name) })
+	// A value that only a user can have chosen stays: without it the story would be about something else.
+	for _, option := range k.Protocol.Options {
+		info := option.Info()
+		changes = append(changes, func(s *sim.Scenario) {
+			maps.DeleteFunc(s.Options, func(name, value string) bool {
+				chosen := slices.ContainsFunc(slices.Concat(info.Also, info.Unsafe), func(v string) bool { return suggest.Same(v, value) })
+				return suggest.Same(name, info.Name) && !chosen
+			})
+		})
 	}
 	if k.best.Workload.Clients == 0 {
 		changes = append(changes,

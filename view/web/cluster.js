@@ -7,7 +7,7 @@ import { countUpTo, valueAt } from "./run.js";
 const MOST_WIRED = 12; // nodes; beyond it links and labels would hide them
 const MOST_IN_FLIGHT = 150;
 const LEAST_STROKE = 60;
-const CLIENT_COLUMN = 150;
+const CLIENT_COLUMN = 130;
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{player: Player, places: Map<string, Point>, centre: Point, radius: number}} Scene */
@@ -45,7 +45,7 @@ export function clusterPanel(player, partition) {
   return panel(
     "cluster",
     "Cluster",
-    [partition && html("span", { class: "legend" }, "Click a node, or draw a line to part them")],
+    [html("span", { class: "legend" }, `role · term or ballot${partition ? "   drag a line to partition" : ""}`)],
     body,
   );
 }
@@ -61,7 +61,7 @@ function layOut(player, width, height) {
   const left = clients.length ? CLIENT_COLUMN : 0;
   const radius = Math.max(6, Math.min(30, height / 11, (height * 1.1) / nodes.length));
   const centre = { x: (width + left) / 2, y: height / 2 + (nodes.length % 2 ? radius / 3 : 0) };
-  const reach = { x: Math.min((width - left) / 2 - radius - 84, height * 0.6), y: height / 2 - radius - 18 };
+  const reach = { x: Math.min((width - left) / 2 - radius - 122, height * 0.6), y: height / 2 - radius - 18 };
   const places = new Map();
   nodes.forEach(({ id }, i) => {
     const angle = (2 * Math.PI * i) / nodes.length;

@@ -6,7 +6,7 @@ import { valueAt } from "./run.js";
 
 const STAGES = ["unsynced", "stored", "committed", "applied"];
 const STAGE_SIGNS = ["◌", "○", "●", "✓"];
-const LEAST_CELL = 62;
+const LEAST_CELL = 84;
 const MOST_NODES = 25;
 
 /**
@@ -31,7 +31,7 @@ export function statePanel(player) {
   });
   const hasLogs = run.nodes.some((node) => Object.keys(node.slots).length > 0);
   const legend = STAGES.map((stage, i) => `${STAGE_SIGNS[i]} ${stage}`).join("   ");
-  return panel("state", "Node state", [hasLogs && html("span", { class: "legend" }, legend)], body);
+  return panel("state", "Node state", [hasLogs && html("span", { class: "legend" }, `index · term   ${legend}`)], body);
 }
 
 /**
@@ -68,7 +68,7 @@ function row({ id, crashed, slots, fields }, first, columns) {
           style: `--epoch: ${epochColour(epoch)}; grid-column: ${index - Math.max(own, Math.min(first, slots[0].index)) + 1}`,
           title: `${index}: ${text}(epoch ${epoch}, ${STAGES[stage]})`,
         },
-        html("b", {}, `${STAGE_SIGNS[stage]} ${index}`, epoch > 0 && html("i", {}, ` e${epoch}`)),
+        html("b", {}, `${STAGE_SIGNS[stage]} ${index}`, epoch > 0 && html("i", {}, ` · ${epoch}`)),
         text,
       ),
     );

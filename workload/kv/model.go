@@ -123,6 +123,9 @@ func explain(proof check.Proof) string {
 			sources = append(sources, op)
 		}
 	}
+	if cas, ok := culprit.Input.(CAS); ok && sources == nil && cas.To == value {
+		return sighting + ", its own new value: it took effect, and yet was said to have failed"
+	}
 	if value != nil && sources == nil {
 		return sighting + ", but nobody had written that value"
 	}
