@@ -36,6 +36,14 @@ func (b *budget) spend(steps int) bool {
 	return !b.spent()
 }
 
+// withHalf does work that may be cut short, and keeps half of the budget for what comes after.
+func (b *budget) withHalf(work func()) {
+	kept := b.limit / 2
+	b.limit -= kept
+	work()
+	b.used, b.limit = min(b.used, b.limit), b.limit+kept
+}
+
 func (b *budget) spent() bool { return b.stopped || b.used > b.limit }
 
 func (b *budget) gaveUp(t *trace) check.Finding {

@@ -282,6 +282,8 @@ func TestAgreesWithBruteForce(t *testing.T) {
 						continue
 					}
 					require.Equal(t, bruteForce(model, ops), finding.Verdict == check.OK, "%s\n%v", finding.Message, ops)
+					hurried := kv.Workload.Check(model, ops, check.Options{Budget: 1 + stream.IntN(200), Terse: true})
+					require.Contains(t, []check.Verdict{finding.Verdict, check.Inconclusive}, hurried.Verdict, "%v", ops)
 					if finding.Verdict == check.Violation {
 						require.False(t, bruteForce(model, onlyResultsOf(ops, finding.AtFault)), "no proof: %s\n%v", finding.Message, ops)
 					}
@@ -370,7 +372,7 @@ func TestLongHistoriesGetAnAnswer(t *testing.T) {
 	for _, w := range []world{
 		{ops: 100, clients: 5, keys: 3, lag: 10, inOrder: true},
 		{ops: 300, clients: 8, keys: 16, lag: 30, inOrder: true},
-		{ops: 1000, clients: 5, keys: 3, lag: 10, inOrder: true},
+		{ops: 2000, clients: 5, keys: 3, lag: 10, inOrder: true},
 	} {
 		for range 4000 / w.ops {
 			ops := w.simulate(&stream)

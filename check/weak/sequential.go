@@ -1,15 +1,11 @@
 package weak
 
 // refuteSequential looks for one order of all operations. That is NP-complete, so it first deduces
-// all that it can, which refutes most bad histories and leaves a good one few wrong turns.
+// all that it can, which refutes most bad histories and leaves a good one few wrong turns. The
+// search is right however little was deduced.
 func refuteSequential(t *trace, b *budget) *fault {
 	d := deduction{graph: newGraph(t, b, true), lastReaders: lastReaders(t)}
-	for d.grew = true; d.grew && d.past.update(d.graph); {
-		d.grew = false
-		for i := range t.events {
-			d.deduce(i)
-		}
-	}
+	b.withHalf(d.saturate)
 	if d.fault != nil && d.fault.circular {
 		return d.fault
 	}
@@ -50,6 +46,15 @@ func lastReaders(t *trace) map[keyVersion][]int {
 		}
 	}
 	return readers
+}
+
+func (d *deduction) saturate() {
+	for d.grew = true; d.grew && d.past.update(d.graph); {
+		d.grew = false
+		for i := range d.events {
+			d.deduce(i)
+		}
+	}
 }
 
 // deduce uses the one rule: a key never goes back to a version. So if an earlier event left
