@@ -15,7 +15,7 @@ type token struct {
 }
 
 // causalNode applies a write only after its causes, and serves a client only once it has all that
-// the client has seen. A client that stays with one node never waits.
+// the client has seen. A client that stays with one node waits only after that node has crashed.
 type causalNode struct {
 	env   *sim.Env
 	table table

@@ -73,7 +73,7 @@ func TestWeakModesRefuseCompareAndSet(t *testing.T) {
 }
 
 func TestAMinorityAnswersWhatItsModeAllows(t *testing.T) {
-	for mode, outcomes := range map[string][2]string{
+	for mode, want := range map[string][2]string{
 		"naive": {"ok", "ok"}, "gossip": {"ok", "ok"}, "causal": {"ok", "ok"}, "async": {"ok", "unknown"}, "sync": {"unknown", "unknown"},
 	} {
 		result := prototest.Try(t, replica.Protocol, "options: {mode: "+mode+`}
@@ -83,7 +83,8 @@ steps:
   - {at: 100ms, partition: [[n1, n2], [n3, c2]]}
   - {at: 200ms, client: c2, via: n3, get: {key: x}}
   - {when: previous, client: c2, via: n3, put: {key: x, value: 2}}`)
-		assert.Equal(t, outcomes, [2]string{result.History[1].Result.Outcome.String(), result.History[2].Result.Outcome.String()}, mode)
+		got := [2]string{result.History[1].Result.Outcome.String(), result.History[2].Result.Outcome.String()}
+		assert.Equal(t, want, got, mode)
 	}
 }
 
