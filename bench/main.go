@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{"engine", "the cost of an event, against the least that one can cost", engine},
 	{"sweeps", "each protocol's runs under chaos, and its speed against Raft's", sweeps},
 	{"shrink", "how small failures get, and how fast", shrink},
+	{"history", "the cost of checking a recorded history, as it grows tenfold", longHistory},
 	{"viewer", "how fast a long run opens and scrubs (needs Node.js, Chromium, and npm ci in view)", viewer},
 }
 

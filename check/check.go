@@ -7,6 +7,7 @@ package check
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/anishathalye/porcupine"
 
@@ -29,6 +30,16 @@ type Finding struct {
 	Message string // a sentence, unless the verdict is OK
 	AtFault []int  // the Call of each operation that proves a violation, the culprit first
 	Panic   bool   // the violation is that the model itself panicked
+}
+
+// Places returns where the operations at fault stand in the history that was checked.
+func (f Finding) Places(ops []history.Op) (places []int) {
+	for _, call := range f.AtFault {
+		if place, found := slices.BinarySearchFunc(ops, call, func(op history.Op, call int) int { return op.Call - call }); found {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // DefaultBudget is the number of model steps that one piece of a history may cost.

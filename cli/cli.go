@@ -112,7 +112,7 @@ A TARGET is a protocol (under all kinds of fault), a lesson's name, or a scenari
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else, on standard output")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.viewCommand(), a.listCommand(), a.describeCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.checkCommand(), a.viewCommand(), a.compareCommand(), a.listCommand(), a.describeCommand())
 	return root
 }
 

@@ -66,17 +66,25 @@ func (f *sweepFlags) plan() (plan search.Sweep, err error) {
 		}
 		count = sim.MaxSeed
 	}
-	seeds := cmp.Or(f.seeds, fmt.Sprint(count))
-	if f.seed != "" {
-		if f.seeds != "" {
-			return plan, errors.New("--seed and --seeds both name the seeds; keep one")
-		}
-		seeds = f.seed + ".." + f.seed
-	}
-	if plan.Seeds, err = search.ParseSeeds(seeds, count); err != nil {
-		return plan, fmt.Errorf("--seeds: %w", err)
+	if plan.Seeds, err = chooseSeeds(f.seed, f.seeds, count); err != nil {
+		return plan, err
 	}
 	return plan, f.takeShard(&plan.Seeds)
+}
+
+// chooseSeeds reads --seed or --seeds, of which a command that runs many seeds takes either.
+func chooseSeeds(one, many string, usual uint64) (search.Seeds, error) {
+	switch {
+	case one != "" && many != "":
+		return search.Seeds{}, errors.New("--seed and --seeds both name the seeds; keep one")
+	case one != "":
+		many = one + ".." + one
+	}
+	seeds, err := search.ParseSeeds(cmp.Or(many, fmt.Sprint(usual)), usual)
+	if err != nil {
+		err = fmt.Errorf("--seeds: %w", err)
+	}
+	return seeds, err
 }
 
 func (f *sweepFlags) takeShard(seeds *search.Seeds) error {

@@ -61,6 +61,10 @@ type target struct {
 }
 
 func (a *app) open(name string, flags *targetFlags) (*target, error) {
+	return a.openWith(flags, func(reader scenarios.Reader) (*scenarios.File, error) { return reader.Open(name) })
+}
+
+func (a *app) openWith(flags *targetFlags, read func(scenarios.Reader) (*scenarios.File, error)) (*target, error) {
 	reader := a.reader
 	if flags.protocol != "" {
 		var err error
@@ -68,7 +72,7 @@ func (a *app) open(name string, flags *targetFlags) (*target, error) {
 			return nil, fmt.Errorf("--protocol: %w", err)
 		}
 	}
-	file, err := reader.Open(name)
+	file, err := read(reader)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +82,7 @@ func (a *app) open(name string, flags *targetFlags) (*target, error) {
 		return nil, err
 	}
 	if dropped {
-		t.note(a, "--set and --bug change the story, so the expectations of "+name+" are dropped")
+		t.note(a, "--set and --bug change the story, so the expectations of "+file.Name+" are dropped")
 	}
 	if flags.seed != "" {
 		if t.Scenario.Seed, err = search.ParseSeed(flags.seed); err != nil {

@@ -96,7 +96,7 @@ func statsText(s sim.Stats) string {
 		}
 	}
 	return row("simulated", []string{clock.Format(simulated), Count(s.Events, "event")}) +
-		row("operations", []string{Number(s.OpsOK) + " ok", Number(s.OpsFailed) + " failed", Number(s.OpsUnknown) + " unknown"}) +
+		outcomesRow(s.OpsOK, s.OpsFailed, s.OpsUnknown) +
 		row("messages", some(Number(s.Messages)+" delivered", Number(s.Dropped)+" dropped", Number(s.Duplicated)+" duplicated",
 			Number(s.Reordered)+" reordered", Number(s.Delayed)+" delayed")) +
 		row("faults", some(Count(s.Partitions, "partition"), Count(s.Crashes, "crash"), Count(s.Pauses, "pause"),

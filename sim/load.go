@@ -91,7 +91,7 @@ func (l *load) next(c *client) (job, bool) {
 		roll -= l.weights[i]
 	}
 	operation := &l.run.config.Protocol.Workload.Operations[i]
-	return job{op: operation.draw(c.look()), untilAnswered: operation.UntilAnswered}, true
+	return job{op: operation.draw(c.look()), untilAnswered: operation.Is(UntilAnswered)}, true
 }
 
 func (l *load) mustWait(c *client) bool {

@@ -3,7 +3,6 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/simrun/simrun/check"
@@ -178,10 +177,7 @@ func (r *run) checkHistory() {
 		if finding.Panic {
 			r.violation.Property = Panic
 		}
-		for _, call := range finding.AtFault {
-			r.violation.Ops = append(r.violation.Ops, slices.IndexFunc(r.history, func(op history.Op) bool { return op.Call == call }))
-		}
-		if len(r.violation.Ops) > 0 {
+		if r.violation.Ops = finding.Places(r.history); len(r.violation.Ops) > 0 {
 			r.violation.At = r.history[r.violation.Ops[0]].End
 		}
 	case check.OK:

@@ -57,20 +57,33 @@ type Operation struct {
 	Summary string
 	Type    reflect.Type
 	Weight  int // its share of the default mix
-	// UntilAnswered makes random clients retry it for as long as it takes. Set it where an unknown
-	// outcome would cost the checker too much.
-	UntilAnswered bool
+	Traits  []Trait
 
 	draw func(*Draw) any
 }
 
+// Trait is something special about an [Operation].
+type Trait uint8
+
+// The traits.
+const (
+	// ReadOnly marks an operation that changes nothing, so that comparisons count it as a read.
+	ReadOnly Trait = iota
+	// UntilAnswered makes random clients retry an operation for as long as it takes. Use it where an
+	// unknown outcome would cost the checker too much.
+	UntilAnswered
+)
+
+// Is reports whether the operation has a trait.
+func (o *Operation) Is(trait Trait) bool { return slices.Contains(o.Traits, trait) }
+
 // Op declares an operation by its type T, a struct whose exported fields are its arguments in
 // scenario files, and by how a random client draws one. If T has a method Validate(*Config) error,
 // scripted operations must pass it.
-func Op[T any](summary string, weight int, draw func(*Draw) T) Operation {
+func Op[T any](summary string, weight int, draw func(*Draw) T, traits ...Trait) Operation {
 	var example T
 	return Operation{
-		Name: history.Name(example), Summary: summary, Type: reflect.TypeFor[T](), Weight: weight,
+		Name: history.Name(example), Summary: summary, Type: reflect.TypeFor[T](), Weight: weight, Traits: traits,
 		draw: func(d *Draw) any { return draw(d) },
 	}
 }

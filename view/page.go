@@ -14,6 +14,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/simrun/simrun/recorded"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
 )
@@ -39,6 +40,12 @@ func WriteHTML(ctx context.Context, w io.Writer, searcher search.Searcher, name 
 		return err
 	}
 	return writePage(w, cmp.Or(s.Title, name), opening{Run: rec})
+}
+
+// WriteHistoryHTML writes the page of a history that was recorded elsewhere, and so has no cluster.
+func WriteHistoryHTML(w io.Writer, name string, h *recorded.History, result *sim.Result) error {
+	rec := recordHistory(name, h, result)
+	return writePage(w, name, opening{Run: rec})
 }
 
 func writePage(w io.Writer, title string, start opening) error {

@@ -12,14 +12,11 @@ type Take struct{}
 // tickets is all that the simulator needs to drive and to judge the service: how to draw an
 // operation, and what one counter on one thread would answer.
 var tickets = &sim.Workload{
-	Operations: []sim.Operation{untilAnswered(sim.Op("take the next ticket", 1, func(*sim.Draw) Take { return Take{} }))},
+	Operations: []sim.Operation{
+		// Retrying keeps the check cheap: every Take whose outcome is unknown could explain any gap.
+		sim.Op("take the next ticket", 1, func(*sim.Draw) Take { return Take{} }, sim.UntilAnswered),
+	},
 	Model: check.Model[int]{
 		Apply: func(sold int, _ any) (int, history.Result) { return sold + 1, history.OK(sold + 1) },
 	},
-}
-
-// untilAnswered keeps the check cheap: every Take whose outcome is unknown could explain any gap.
-func untilAnswered(operation sim.Operation) sim.Operation {
-	operation.UntilAnswered = true
-	return operation
 }

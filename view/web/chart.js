@@ -2,7 +2,7 @@
 import { html } from "./dom.js";
 import { SECOND } from "./format.js";
 
-export const LEFT = 48;
+export const LEFT = 52;
 const RIGHT = 14;
 const AXIS = 20;
 const DRAG_THRESHOLD = 4;

@@ -87,7 +87,7 @@ function show(recording, place, before) {
   replace(app, [
     header(recording, place),
     storyBar(shown),
-    html("main", { class: "panels" }, ...panels),
+    html("main", { class: recording.nodes ? "panels" : "panels only-history" }, ...panels),
     whatIf?.element,
     transportBar(shown),
   ]);
@@ -124,11 +124,11 @@ function header(recording, place) {
     html(
       "span",
       { class: "facts" },
-      `${protocol} · seed ${seed}${edits} · `,
-      html("code", { id: "fingerprint", title: "The run's fingerprint" }, fingerprint),
+      scenario ? `${protocol} · seed ${seed}${edits} · ` : `model: ${protocol}`,
+      scenario && html("code", { id: "fingerprint", title: "The run's fingerprint" }, fingerprint),
     ),
     isChaos && html("a", { href: addressOf({ ...place, seed: (place.seed ?? 1) + 1, edits: [], time: null }) }, "Next seed ›"),
-    button("Download scenario", download),
+    scenario && button("Download scenario", download),
     button("◐", switchTheme, { "aria-label": "Switch between light and dark" }),
   );
 }

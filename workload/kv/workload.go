@@ -13,7 +13,7 @@ const lookBack = 64
 // the write that it saw.
 var Workload = &sim.Workload{
 	Operations: []sim.Operation{
-		sim.Op("read a key", 2, func(d *sim.Draw) Get { return Get{d.Key()} }),
+		sim.Op("read a key", 2, func(d *sim.Draw) Get { return Get{d.Key()} }, sim.ReadOnly),
 		sim.Op("set a key to a value", 2, func(d *sim.Draw) Put { return Put{d.Key(), d.Unique()} }),
 		sim.Op("set a key if it holds the value expected", 1, drawCAS),
 	},

@@ -22,9 +22,10 @@ var Workload = &sim.Workload{
 	Operations: []sim.Operation{
 		// Balances repeat, so no read can prove that a transfer of unknown outcome did not happen,
 		// and each would double the checker's work for the rest of the run.
-		untilAnswered(sim.Op("move an amount from one account to another", 4, drawTransfer)),
-		sim.Op("read every account at one instant", 1, func(*sim.Draw) Audit { return Audit{} }),
-		sim.Op("read one account", 2, func(d *sim.Draw) Get { return Get{random.Pick(d.Rand, Keys(d.Config))} }),
+		// Balances repeat, so a transfer with an unknown outcome could not be pruned.
+		sim.Op("move an amount from one account to another", 4, drawTransfer, sim.UntilAnswered),
+		sim.Op("read every account at one instant", 1, func(*sim.Draw) Audit { return Audit{} }, sim.ReadOnly),
+		sim.Op("read one account", 2, func(d *sim.Draw) Get { return Get{random.Pick(d.Rand, Keys(d.Config))} }, sim.ReadOnly),
 	},
 	Model:    Model{},
 	Property: "strict-serializability",
@@ -89,11 +90,6 @@ func parseBalances(text string) (Statement, error) {
 		statement, left = append(statement, Account{key, balance}), left-balance
 	}
 	return statement, nil
-}
-
-func untilAnswered(operation sim.Operation) sim.Operation {
-	operation.UntilAnswered = true
-	return operation
 }
 
 // drawTransfer picks two different accounts, if there are two.

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/simrun/simrun/check"
+	"github.com/simrun/simrun/sim"
+)
+
+// Check is the JSON form of the verdict on a recorded history.
+type Check struct {
+	File       string        `json:"file"`
+	Model      string        `json:"model"`
+	Check      string        `json:"check"`
+	Verdict    check.Verdict `json:"verdict"`
+	Passed     bool          `json:"passed"`
+	Violation  *Violation    `json:"violation"`
+	Reason     string        `json:"reason,omitempty"`
+	OpsOK      int64         `json:"ops_ok"`
+	OpsFailed  int64         `json:"ops_failed"`
+	OpsUnknown int64         `json:"ops_unknown"`
+}
+
+// NewCheck returns the JSON form of the verdict on a recorded history.
+func NewCheck(file, model, consistency string, r *sim.Result) Check {
+	return Check{file, model, consistency, r.Verdict, r.Passed(), newViolation(r.Violation), r.Reason, r.Stats.OpsOK, r.Stats.OpsFailed, r.Stats.OpsUnknown}
+}
+
+// Text gives the verdict and what it was reached on.
+func (c Check) Text() string {
+	verdict := "passed: the history satisfies " + c.Check + "\n"
+	switch {
+	case c.Violation != nil:
+		verdict = c.Violation.Property + " violated\n" + indent(c.Violation.Message+"\n"+c.Violation.Detail, "  ")
+	case c.Passed && c.OpsOK == 0:
+		verdict += "  but no operation succeeded, so it shows next to nothing\n"
+	case !c.Passed:
+		verdict = "inconclusive\n" + indent(c.Reason, "  ")
+	}
+	return fmt.Sprintf("%s: %s", c.File, verdict) + row("model", []string{c.Model}) + outcomesRow(c.OpsOK, c.OpsFailed, c.OpsUnknown)
+}
+
+func outcomesRow(ok, failed, unknown int64) string {
+	return row("operations", []string{Number(ok) + " ok", Number(failed) + " failed", Number(unknown) + " unknown"})
+}
