@@ -215,19 +215,16 @@ func (h *History) judge() check.Finding {
 	if h.Consistency == sim.Linearizable {
 		return h.Checker.Linearizable(h.Ops, options)
 	}
-	// The weaker checks take keys to start as null, so the initial value and null change places.
+	// The weaker checks know only numbers and text, and take keys to start as null.
 	ops := slices.Clone(h.Ops)
-	if h.initial != nil {
-		changeValues(ops, func(value kv.Value) kv.Value {
-			switch value {
-			case h.initial:
-				return nil
-			case nil:
-				return opaque("nil")
-			}
-			return value
-		})
-	}
+	changeValues(ops, func(value kv.Value) kv.Value {
+		if _, isOpaque := value.(opaque); value == h.initial {
+			return nil
+		} else if isOpaque || value == nil {
+			return "‹" + history.Show(value) + "›"
+		}
+		return value
+	})
 	finding := kv.Workload.Check(h.Consistency, ops, options)
 	if h.initial != nil && strings.Contains(finding.Message, "null") {
 		finding.Message += " (null stands for the initial value)"
