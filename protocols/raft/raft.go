@@ -40,7 +40,7 @@ var Protocol = &sim.Protocol{
 		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
 	},
-	Facts:    slices.Concat(spec.Facts, []sim.AnyFact{spec.FirstCommit, leaseRead}),
+	Facts:    slices.Concat(spec.Facts, []sim.AnyFact{leaseRead}),
 	Monitors: spec.Monitors,
 	Stats:    spec.Stats,
 	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },

@@ -27,6 +27,7 @@ func followMachines(w *sim.Watch) *machines {
 		}
 		applied[node] = e.Index
 	})
+	m.followSnapshots(w)
 	return m
 }
 

@@ -31,19 +31,39 @@ type durability struct {
 
 func watchDurability(w *sim.Watch) {
 	d := &durability{w, perNode[storage](w)}
-	Saved.Watch(w, func(node sim.NodeID, v Vote) {
-		d.of[node].state = v
-		d.wrote(node, 0)
-	})
+	Saved.Watch(w, d.saved)
 	Appended.Watch(w, func(node sim.NodeID, e Entry) {
 		d.of[node].lastIndex = e.Index
 		d.wrote(node, e.Index)
 	})
-	Truncated.Watch(w, func(node sim.NodeID, t Truncation) { d.of[node].lastIndex = t.From - 1 })
+	Truncated.Watch(w, d.truncated)
+	logs := sim.Shared(w, followLogs)
+	watchIfListed(w, Installed, func(node sim.NodeID, s Snapshot) {
+		if d.of[node].lastIndex = logs.of[node].index; d.of[node].lastIndex == s.Index {
+			d.wrote(node, s.Index)
+		}
+	})
 	Voted.Watch(w, d.voted)
 	Acknowledged.Watch(w, d.acknowledged)
 	w.OnCrash(d.crashed)
 	Recovered.Watch(w, d.recovered)
+}
+
+func (d *durability) saved(node sim.NodeID, state Vote) {
+	s := &d.of[node]
+	if v := s.voted; v.Term > 0 && !upholds(state, v) {
+		d.watch.Failf("%v wrote over its vote for %v in term %d, with no later term", node, v.For, v.Term)
+	}
+	s.state = state
+	d.wrote(node, 0)
+}
+
+func (d *durability) truncated(node sim.NodeID, t Truncation) {
+	s := &d.of[node]
+	if p := s.acknowledged; p.Term == s.state.Term && t.From <= p.Index {
+		d.watch.Failf("%v dropped its entries from %d on in term %d, in which it had acknowledged index %d", node, t.From, p.Term, p.Index)
+	}
+	s.lastIndex = t.From - 1
 }
 
 func (d *durability) wrote(node sim.NodeID, index int) {
@@ -115,7 +135,7 @@ func (d *durability) crashed(node sim.NodeID) {
 func (d *durability) recovered(node sim.NodeID, r Recovery) {
 	s := &d.of[node]
 	s.state = Vote{r.Term, r.Vote}
-	s.safeState, s.lastIndex = s.state, len(r.Log)
+	s.safeState, s.lastIndex = s.state, r.Snapshot.Index+len(r.Log)
 	if v := s.voted; v.Term > 0 && !upholds(s.state, v) {
 		d.watch.Failf("%v restarted without its vote for %v in term %d", node, v.For, v.Term)
 	}

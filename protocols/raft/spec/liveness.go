@@ -11,10 +11,11 @@ import (
 // watchCatchUp sees a follower that is stuck, which clients do not while a majority works.
 func watchCatchUp(w *sim.Watch) {
 	applied := sim.Shared(w, followMachines).applied
+	configurations, commits := sim.Shared(w, followConfigurations), sim.Shared(w, followCommits)
 	w.OnSettled(func() error {
-		most := slices.Max(applied)
+		most, members := slices.Max(applied), configurations.in(commits.log)
 		for _, node := range w.Config.Nodes {
-			if w.Up(node) && applied[node] < most {
+			if w.Up(node) && members.includes(node) && applied[node] < most {
 				return fmt.Errorf("%v had applied %d of %d entries", node, applied[node], most)
 			}
 		}

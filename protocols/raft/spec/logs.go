@@ -49,25 +49,49 @@ func (p prefix) String() string {
 
 // logs follows every node's log. An entry that does not fit the tree breaks log matching.
 type logs struct {
-	watch    *sim.Watch
-	branches map[int]*branch // by term
-	of       []prefix        // by node
+	watch       *sim.Watch
+	branches    map[int]*branch // by term
+	of          []prefix        // by node; empty while it is down
+	crashedWith []prefix        // by node
+	terms       []int           // by node, the highest that it has written
+	wiped       bool            // a whole log has been lost, and with it what others counted on
 }
 
 // watchLogMatching must start before the other users of logs, so that failures bear its name.
 func watchLogMatching(w *sim.Watch) { sim.Shared(w, followLogs) }
 
 func followLogs(w *sim.Watch) *logs {
-	l := &logs{watch: w, branches: map[int]*branch{}, of: perNode[prefix](w)}
+	l := &logs{watch: w, branches: map[int]*branch{}}
+	l.of, l.crashedWith, l.terms = perNode[prefix](w), perNode[prefix](w), perNode[int](w)
+	Saved.Watch(w, func(node sim.NodeID, v Vote) { l.terms[node] = max(l.terms[node], v.Term) })
 	Appended.Watch(w, l.append)
 	Truncated.Watch(w, func(node sim.NodeID, t Truncation) { l.of[node] = l.of[node].upTo(t.From - 1) })
-	w.OnCrash(func(node sim.NodeID) { l.of[node] = prefix{} })
+	watchIfListed(w, Installed, l.install)
+	w.OnCrash(l.crashed)
 	Recovered.Watch(w, func(node sim.NodeID, r Recovery) {
+		if r.Snapshot.Index > 0 {
+			l.install(node, r.Snapshot)
+		}
 		for _, entry := range r.Log {
 			l.append(node, entry)
 		}
 	})
 	return l
+}
+
+func (l *logs) crashed(node sim.NodeID) {
+	if l.of[node].index > 0 {
+		l.crashedWith[node], l.of[node] = l.of[node], prefix{}
+	}
+	l.wiped = l.wiped || l.crashedWith[node].index > 0 && l.watch.Written(node) == 0
+}
+
+// latest returns a node's log, or the one that it had when it went down.
+func (l *logs) latest(node sim.NodeID) prefix {
+	if l.of[node].index == 0 && !l.watch.Up(node) {
+		return l.crashedWith[node]
+	}
+	return l.of[node]
 }
 
 func (l *logs) append(node sim.NodeID, e Entry) {

@@ -13,6 +13,7 @@
 //	Applied        for each entry, no-ops too, in order; after a restart, from the beginning again
 //	ReadAsked      when a client's read arrives, if it will be served by ReadIndex
 //	ReadConfirmed  when that read's index is known and leadership has been confirmed
+//	FirstCommit    after the first Committed of a leader's term (for triggers and traces only)
 //	Campaigned     on starting an election (for triggers and traces only)
 //	SteppedDown    on ceasing to lead (for triggers, traces and statistics only)
 //
@@ -26,10 +27,29 @@
 // log or from local state report nothing either; the clients' history judges them.
 //
 // Indexes and terms count from 1.
+//
+// # Optional facts
+//
+// The monitors watch these only if your protocol lists them. With snapshots, list [SnapshotFacts]
+// and fill in [Recovery.Snapshot]:
+//
+//	Compacted      after taking a snapshot of the node's own state machine
+//	Installed      just after writing a leader's snapshot; a log without its last entry is dropped
+//	Restored       when the state machine is set to a snapshot, at boot too; Applied goes on from there
+//
+// With membership changes, list [MembershipFacts] and [MembershipMonitors]. Only members of the
+// latest committed configuration then have to catch up.
+//
+//	Reconfigured   when a change takes effect, be that after its Appended or after its Applied
+//
+// List [Matched] to have a leader's view of its followers checked:
+//
+//	Matched        whenever a leader relies on a follower's match index, as for a heartbeat
 package spec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/simrun/simrun/sim"
 )
@@ -51,6 +71,7 @@ var (
 	Campaigned    = sim.NewFact[Election]("Campaigned", "a node stands for election in a new term")
 	Voted         = sim.NewFact[Vote]("Voted", "a node gives its vote for a term")
 	Elected       = sim.NewFact[Election]("Elected", "a candidate has won, and leads")
+	FirstCommit   = sim.NewFact[Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
 	SteppedDown   = sim.NewFact[Election]("SteppedDown", "the leader of a term gives up the role")
 	Truncated     = sim.NewFact[Truncation]("Truncated", "a follower drops entries that conflict with the leader's")
 	Saved         = sim.NewRoutineFact[Vote]("Saved", "a node has written its term and vote, but not yet synced them")
@@ -64,13 +85,12 @@ var (
 
 // Facts is for [sim.Protocol.Facts].
 var Facts = []sim.AnyFact{
-	Recovered, Campaigned, Voted, Elected, SteppedDown, Truncated,
+	Recovered, Campaigned, Voted, Elected, FirstCommit, SteppedDown, Truncated,
 	Saved, Appended, Acknowledged, Committed, Applied, ReadAsked, ReadConfirmed,
 }
 
-// FirstCommit is optional, and so not among [Facts]. No monitor needs it, but it lets a step wait
-// until a new leader is ready. Report it after the first Committed of a leader's term.
-var FirstCommit = sim.NewFact[Progress]("FirstCommit", "a leader has committed an entry of its own term, and may serve reads")
+// Matched is optional, and so not among [Facts].
+var Matched = sim.NewRoutineFact[Match]("Matched", "a leader counts on a follower to hold its log up to an index")
 
 // Stats is for [sim.Protocol.Stats].
 var Stats = []sim.Stat{{Name: leaderlessSeconds, Summary: "the time in which no live node believed that it led"}}
@@ -83,6 +103,8 @@ var Monitors = []sim.Monitor{
 		Summary: "logs that share an entry's index and term are the same up to that entry"},
 	{Property: "leader-completeness", Start: watchCompleteness,
 		Summary: "a leader holds every entry that was committed in an earlier term"},
+	{Property: "commit-safety", Start: watchCommitSafety,
+		Summary: "no node that lacks a committed entry could be elected, and a leader counts only copies that exist"},
 	{Property: "state-machine-safety", Start: watchStateMachines,
 		Summary: "all nodes apply the same entries in the same order"},
 	{Property: "durability", Start: watchDurability,
@@ -90,7 +112,7 @@ var Monitors = []sim.Monitor{
 	{Property: "read-index", Start: watchReads,
 		Summary: "a read index covers all that was applied anywhere before the read arrived"},
 	{Property: sim.Liveness, Start: watchCatchUp,
-		Summary: "once the faults have ended, every live node applies all that any has"},
+		Summary: "once the faults have ended, every live member applies all that any has"},
 	{Start: watchLeaderless, Summary: "measures the time without a leader"},
 }
 
@@ -128,14 +150,25 @@ type Progress struct {
 	Index int
 }
 
+// Match is how much of its log the leader of a term takes a follower to hold.
+type Match struct {
+	Term     int
+	Follower sim.NodeID
+	Index    int
+}
+
 // Recovery is what a node found on its disk.
 type Recovery struct {
-	Term int
-	Vote sim.NodeID
-	Log  []Entry
+	Term     int
+	Vote     sim.NodeID
+	Log      []Entry  // after the snapshot
+	Snapshot Snapshot // zero if there is none
 }
 
 func (r Recovery) String() string {
+	if r.Snapshot.Index > 0 {
+		return fmt.Sprintf("term=%d vote=%v snapshot=%d entries=%d", r.Term, r.Vote, r.Snapshot.Index, len(r.Log))
+	}
 	return fmt.Sprintf("term=%d vote=%v entries=%d", r.Term, r.Vote, len(r.Log))
 }
 
@@ -146,6 +179,13 @@ type Read struct{ Request sim.RequestID }
 type ReadIndex struct {
 	Request sim.RequestID
 	Index   int
+}
+
+// watchIfListed spares a Raft that lacks a feature the warning that a monitor got no fact.
+func watchIfListed[F any](w *sim.Watch, fact *sim.Fact[F], watch func(sim.NodeID, F)) {
+	if slices.Contains(w.Config.Protocol.Facts, sim.AnyFact(fact)) {
+		fact.Watch(w, watch)
+	}
 }
 
 // perNode returns a table that node ids index.

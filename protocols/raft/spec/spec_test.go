@@ -2,6 +2,7 @@ package spec_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -34,11 +35,16 @@ type line struct {
 	fault sim.Action
 }
 
-func tell(story ...line) (*sim.Result, error) {
+// tell runs a story. Most commit on one node alone, to be short, so commit-safety watches only its own.
+func tell(property string, story ...line) (*sim.Result, error) {
+	monitors := slices.DeleteFunc(slices.Concat(spec.Monitors, spec.MembershipMonitors), func(m sim.Monitor) bool {
+		return m.Property == "commit-safety" && m.Property != property
+	})
 	p := &sim.Protocol{
 		Name: "puppets", Workload: kv.Workload, Commands: []sim.Command{{Name: "do"}},
-		Roles: spec.Roles, Facts: spec.Facts, Monitors: spec.Monitors,
-		Boot: func(env *sim.Env) sim.Node { return &puppet{env, story} },
+		Roles: spec.Roles, Monitors: monitors,
+		Facts: slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched}),
+		Boot:  func(env *sim.Env) sim.Node { return &puppet{env, story} },
 	}
 	s := sim.NewScenario(p)
 	s.Workload.Clients, s.Settle = 0, 0
@@ -111,6 +117,14 @@ func confirms(n sim.NodeID, seq, index int) line {
 	return report(n, spec.ReadConfirmed, spec.ReadIndex{Request: request(seq), Index: index})
 }
 
+func snapshots(n sim.NodeID, fact *sim.Fact[spec.Snapshot], index, term int) line {
+	return write(n, fact, spec.Snapshot{Index: index, Term: term})
+}
+
+func adopts(n sim.NodeID, index int, voters ...sim.NodeID) line {
+	return report(n, spec.Reconfigured, spec.Configuration{Index: index, Voters: voters})
+}
+
 func TestEachMonitorFiresAtTheLineThatBreaksItsRule(t *testing.T) {
 	for _, c := range []struct {
 		property, message string
@@ -118,7 +132,7 @@ func TestEachMonitorFiresAtTheLineThatBreaksItsRule(t *testing.T) {
 	}{
 		{"election-safety", "n1 and n2 were both elected in term 1", []line{wins(1, 1), wins(3, 2), wins(2, 1)}},
 		{"election-safety", "n1 voted for both n2 and n3 in term 1",
-			[]line{saves(1, 1, 2), syncs(1), votes(1, 1, 2), votes(1, 1, 2), saves(1, 1, 3), syncs(1), votes(1, 1, 3)}},
+			[]line{saves(1, 1, 2), syncs(1), votes(1, 1, 2), votes(1, 1, 2), votes(1, 1, 3)}},
 
 		{"log-matching", "n2 has entry 1 (term 1, c1#2) where a log has held entry 1 (term 1, c1#1)",
 			[]line{appends(1, 1, 1, 1), appends(2, 1, 1, 2)}},
@@ -149,10 +163,33 @@ func TestEachMonitorFiresAtTheLineThatBreaksItsRule(t *testing.T) {
 		{"durability", "had acknowledged index 1",
 			[]line{saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), acks(1, 1, 1), restarts(1), recovers(1, 1, 0)}},
 
+		{"durability", "wrote over its vote", []line{saves(1, 1, 2), syncs(1), votes(1, 1, 2), saves(1, 1, 0)}},
+		{"durability", "dropped its entries from 1 on",
+			[]line{saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), acks(1, 1, 1), report(1, spec.Truncated, spec.Truncation{From: 1})}},
+
+		{"commit-safety", "n2 lacks it and could still be elected", []line{appends(1, 1, 1, 1), commits(1, 1, 1)}},
+		{"commit-safety", "n3 lacks it and could still be elected, with a log that ends with entry 1 (term 2",
+			[]line{appends(1, 1, 1, 1), appends(3, 1, 2, 2), appends(2, 1, 1, 1), commits(1, 3, 1)}},
+		{"commit-safety", "counts on n2 to share its log up to index 1",
+			[]line{appends(2, 1, 1, 1), appends(1, 1, 2, 2), report(1, spec.Matched, spec.Match{Term: 2, Follower: 2, Index: 1})}},
+
+		{"log-matching", "no log has held that entry", []line{appends(1, 1, 1, 1), snapshots(2, spec.Installed, 2, 1)}},
+		{"state-machine-safety", "has not applied that entry", []line{applies(1, 1, 1, 1), snapshots(2, spec.Compacted, 1, 1)}},
+		{"state-machine-safety", "nobody has applied that entry", []line{applies(1, 1, 1, 1), snapshots(2, spec.Restored, 1, 2)}},
+		{"state-machine-safety", "went back", []line{applies(1, 1, 1, 1), applies(1, 2, 1, 2), snapshots(1, spec.Restored, 1, 1)}},
+		{"durability", "before entry 1 was synced",
+			[]line{appends(1, 1, 1, 1), saves(2, 1, 0), syncs(2), snapshots(2, spec.Installed, 1, 1), acks(2, 1, 1)}},
+
+		{"quorum-overlap", "its log ends with nothing", []line{adopts(1, 1, 1, 2)}},
+		{"quorum-overlap", "after the committed voters [n1 n2 n3]",
+			[]line{appends(1, 1, 1, 1), adopts(1, 1, 1, 2), appends(1, 2, 1, 2), adopts(1, 2, 1)}},
+		{"quorum-overlap", "while voters [n1] from index 1 could still be committed",
+			[]line{adopts(1, 0, 1, 2), appends(1, 1, 1, 1), adopts(1, 1, 1), appends(2, 1, 2, 2), adopts(2, 1, 2)}},
+
 		{"read-index", "n2 took 0 as the read index of c1#2", []line{applies(1, 1, 1, 1), asks(2, 2), confirms(2, 2, 0)}},
 	} {
 		t.Run(c.property+"/"+c.message, func(t *testing.T) {
-			result, err := tell(c.story...)
+			result, err := tell(c.property, c.story...)
 			require.NoError(t, err)
 			require.NotNil(t, result.Violation)
 			assert.Equal(t, c.property, result.Violation.Property)
@@ -176,13 +213,25 @@ func TestMonitorsAllowWhatRaftAllows(t *testing.T) {
 		"a restarted node applies its log again": {
 			saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), acks(1, 1, 1), commits(1, 1, 1), applies(1, 1, 1, 1),
 			restarts(1), recovers(1, 1, 0, entry(1, 1, 1)), acks(1, 1, 1), applies(1, 1, 1, 1), wins(1, 2)},
+		"a snapshot stands in for the entries that it covers": {
+			appends(1, 1, 1, 1), commits(1, 1, 1), applies(1, 1, 1, 1), snapshots(1, spec.Compacted, 1, 1),
+			saves(2, 1, 0), snapshots(2, spec.Installed, 1, 1), syncs(2), acks(2, 1, 1), restarts(2),
+			report(2, spec.Recovered, spec.Recovery{Term: 1, Snapshot: spec.Snapshot{Index: 1, Term: 1}}),
+			snapshots(2, spec.Restored, 1, 1), wins(2, 2), appends(2, 2, 2, 2), applies(2, 2, 2, 2)},
+		"joint consensus replaces all voters": {
+			adopts(1, 0, 1), appends(1, 1, 1, 1), appends(1, 2, 1, 2), applies(1, 1, 1, 1),
+			report(1, spec.Reconfigured, spec.Configuration{Index: 1, Voters: []sim.NodeID{2, 3}, Outgoing: []sim.NodeID{1}}),
+			applies(1, 2, 1, 2), adopts(1, 2, 2, 3)},
+		"a change that a commit has ruled out is no rival": {
+			adopts(1, 0, 1, 2), appends(1, 1, 1, 1), appends(1, 2, 1, 2), adopts(1, 2, 1),
+			appends(2, 1, 2, 3), commits(2, 2, 1), appends(2, 2, 2, 4), adopts(2, 2, 2)},
 		"a wiped node owes nothing": {
 			saves(1, 1, 2), syncs(1), votes(1, 1, 2), {fault: sim.Wipe{"n1"}}, recovers(1, 0, 0)},
 		"a read need not cover what was applied after its first copy arrived": {
 			asks(2, 2), applies(1, 1, 1, 1), asks(2, 2), confirms(2, 2, 0)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result, err := tell(story...)
+			result, err := tell("", story...)
 			require.NoError(t, err)
 			assert.Nil(t, result.Violation)
 		})
