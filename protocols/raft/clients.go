@@ -8,6 +8,10 @@ import (
 )
 
 func (n *node) onRequest(request *sim.Request) {
+	if n.reads == readsBySession && kv.IsRead(request.Op) {
+		n.readInSession(request)
+		return
+	}
 	needsIndex := kv.IsRead(request.Op) && (n.reads == readsByIndex || n.reads == readsByLease)
 	if needsIndex && n.reads == readsByIndex {
 		spec.ReadAsked.Report(n.env, spec.Read{Request: request.ID})
@@ -50,15 +54,16 @@ func (l *leader) serve(request *sim.Request) {
 		l.answerRead(request) // unsafe: this node may have been replaced without knowing it
 		return
 	}
-	l.proposals.push(l.extend(request))
-	for _, peer := range l.env.Peers() {
-		l.pipeline(peer)
-	}
+	l.proposals.push(l.extend(request, nil))
+	l.replicate()
 }
 
 // abandonProposals is called when another leader overwrites the log from index on. What is applied
 // at those indexes will be other commands, whose results are not these clients' answers.
 func (n *node) abandonProposals(index int) {
+	if n.has(replyMatchedByIndex) {
+		return
+	}
 	for last := len(n.proposals) - 1; last >= 0 && n.proposals[last].Index >= index; last-- {
 		n.env.Refuse(n.proposals[last].Request, n.knownLeader())
 		n.proposals = n.proposals[:last]
@@ -82,15 +87,30 @@ func (n *node) applyCommitted() {
 		n.applied++
 		e := n.log.at(n.applied)
 		spec.Applied.Report(n.env, e.id())
-		if e.Request == nil {
-			continue
-		}
-		result := n.executeOnce(e.Request)
-		if len(n.proposals) > 0 && n.proposals[0].Index == e.Index {
-			n.env.Reply(n.proposals.pop().Request, result)
+		if e.Request != nil {
+			n.answerProposal(e.Index, n.executeOnce(e.Request))
 		}
 	}
 	n.answerReaders()
+	n.compactIfDue()
+}
+
+// answerProposal answers the client that waits here for index, if one does.
+func (n *node) answerProposal(index int, result history.Result) {
+	for len(n.proposals) > 0 && n.proposals[0].Index <= index {
+		if p := n.proposals.pop(); p.Index == index {
+			n.reply(p.Request, result)
+		}
+	}
+}
+
+// reply tells a client whose reads go by its session how much of the log it has now seen.
+func (n *node) reply(request *sim.Request, result history.Result) {
+	if n.reads == readsBySession {
+		n.env.ReplyWithToken(request, result, n.applied)
+	} else {
+		n.env.Reply(request, result)
+	}
 }
 
 // executeOnce goes through the client's session. A client that hears nothing sends its request

@@ -15,10 +15,20 @@ func (n *node) onElectionTimeout() {
 	switch {
 	case n.backsLease():
 		n.resetElectionTimer()
+	case !n.mayStand():
+		n.becomeFollower() // of nobody
 	case n.preVote:
 		n.becomePreCandidate()
 	default:
 		n.becomeCandidate()
+	}
+}
+
+func (n *node) askVoters(m message) {
+	for _, voter := range n.config.Voters {
+		if voter != n.id {
+			n.env.Send(voter, m)
+		}
 	}
 }
 
@@ -31,10 +41,10 @@ type tally struct {
 // wins counts a yes, and reports whether there is a majority now. It counts voters, not messages:
 // the network may deliver one grant twice.
 func (t *tally) wins(voter sim.NodeID) bool {
-	if !slices.Contains(t.granted, voter) || t.has(voteCountedTwice) {
+	if t.config.Voters.includes(voter) && (!slices.Contains(t.granted, voter) || t.has(voteCountedTwice)) {
 		t.granted = append(t.granted, voter)
 	}
-	return len(t.granted) >= t.voters.size()
+	return len(t.granted) >= t.config.Voters.size()
 }
 
 func (t *tally) fields() []sim.Field {
@@ -50,7 +60,7 @@ func (n *node) becomePreCandidate() {
 	n.become(spec.PreCandidate, p)
 	n.resetElectionTimer()
 	last := n.log.last()
-	n.env.Broadcast(preVote{n.term, last.Index, last.Term})
+	n.askVoters(preVote{n.term, last.Index, last.Term})
 	p.receive(n.id, preVoteReply{n.term, true})
 }
 
@@ -62,8 +72,7 @@ func (p *preCandidate) receive(from sim.NodeID, msg message) {
 
 // onPreVote says yes only if this node has no leader either.
 func (n *node) onPreVote(from sim.NodeID, m preVote) {
-	_, leads := n.role.(*leader)
-	n.answer(from, preVoteReply{n.term, !leads && !n.isLoyal() && n.upToDate(m.LastIndex, m.LastTerm)})
+	n.answer(from, preVoteReply{m.Term, !n.hasLeader() && n.upToDate(m.LastIndex, m.LastTerm)})
 }
 
 // candidate stands for election in the current term.
@@ -86,7 +95,7 @@ func (c *candidate) receive(from sim.NodeID, msg message) {
 		// Only now is the term on disk. Had the node asked sooner, it could crash, stand in the same
 		// term again with a shorter log, and collect the votes that were meant for the longer one.
 		last := c.log.last()
-		c.env.Broadcast(requestVote{c.term, last.Index, last.Term})
+		c.askVoters(requestVote{c.term, last.Index, last.Term})
 	}
 	if c.wins(from) {
 		c.becomeLeader()
@@ -94,12 +103,22 @@ func (c *candidate) receive(from sim.NodeID, msg message) {
 }
 
 func (n *node) onRequestVote(from sim.NodeID, m requestVote) {
-	granted := n.mayVoteFor(from) && n.upToDate(m.LastIndex, m.LastTerm)
-	if granted {
-		n.saveBallot(n.term, from)
-		n.resetElectionTimer()
+	if n.mayVoteFor(from) && n.upToDate(m.LastIndex, m.LastTerm) {
+		n.grantVote(from)
+	} else {
+		n.answer(from, voteReply{n.term, false})
 	}
-	n.answer(from, voteReply{n.term, granted})
+}
+
+// grantVote waits for the disk. A node that forgot its vote in a crash could give another.
+func (n *node) grantVote(candidate sim.NodeID) {
+	n.saveBallot(n.term, candidate)
+	n.resetElectionTimer()
+	if n.has(voteNotDurable) {
+		n.answerBeforeSync(candidate, voteReply{n.term, true})
+		return
+	}
+	n.answer(candidate, voteReply{n.term, true})
 }
 
 // mayVoteFor allows one vote in a term, so that no two candidates can both have a majority (5.2).
@@ -118,3 +137,8 @@ func (n *node) upToDate(lastIndex, lastTerm int) bool {
 func (n *node) stayLoyal() { n.loyalUntil = n.env.Now() + n.electionTimeout.Min }
 
 func (n *node) isLoyal() bool { return n.env.Now() < n.loyalUntil }
+
+func (n *node) hasLeader() bool {
+	_, leads := n.role.(*leader)
+	return leads || n.isLoyal()
+}

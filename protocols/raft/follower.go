@@ -33,6 +33,7 @@ func (f *follower) receive(_ sim.NodeID, msg message) {
 func (f *follower) onHeartbeat(m heartbeat) {
 	f.commitUpTo(min(m.Commit, f.log.last().Index))
 	f.answer(f.leader, heartbeatReply{f.term, m.Round})
+	f.pursueChanges()
 }
 
 // onAppendEntries takes entries only if the one before them matches. By induction the whole log
@@ -48,12 +49,12 @@ func (f *follower) onAppendEntries(m *appendEntries) {
 	f.learnCommit(m.Commit, match)
 }
 
-// reject tells the leader how to skip a whole term of conflicting entries in one step.
+// reject tells the leader how to skip a whole term of conflicting entries in one step. What is
+// committed cannot conflict.
 func (f *follower) reject(prevIndex int) {
 	m := appendRejected{Term: f.term, PrevIndex: prevIndex, TryIndex: f.log.last().Index + 1}
 	if prevIndex < m.TryIndex {
-		m.ConflictTerm = f.log.at(prevIndex).Term
-		m.TryIndex = f.log.startOf(m.ConflictTerm)
+		m.TryIndex = max(f.log.startOf(f.log.at(prevIndex).Term), f.commit+1)
 	}
 	f.answer(f.leader, m)
 }
@@ -62,7 +63,7 @@ func (f *follower) reject(prevIndex int) {
 // and what follows that part may have been acknowledged already.
 func (f *follower) merge(entries []*entry) {
 	for _, e := range entries {
-		if f.log.holds(e.Index, e.Term) {
+		if e.Index <= f.commit || f.log.holds(e.Index, e.Term) && !f.has(truncateOnEveryAppend) {
 			continue
 		}
 		if e.Index <= f.log.last().Index {
@@ -78,8 +79,7 @@ func (f *follower) merge(entries []*entry) {
 func (f *follower) acknowledge(match int) {
 	reply := appendReply{f.term, match}
 	if f.has(followerAcksBeforeSync) {
-		f.env.Disk().Sync(nil)
-		f.release(f.leader, reply)
+		f.answerBeforeSync(f.leader, reply)
 		return
 	}
 	f.answer(f.leader, reply)
@@ -87,6 +87,11 @@ func (f *follower) acknowledge(match int) {
 
 // learnCommit goes no further than this message has shown the logs to match. Entries beyond that
 // may be left over from a deposed leader.
-func (f *follower) learnCommit(commit, match int) { f.commitUpTo(min(commit, match)) }
+func (f *follower) learnCommit(commit, match int) {
+	if f.has(commitPastVerifiedPrefix) {
+		match = f.log.last().Index
+	}
+	f.commitUpTo(min(commit, match))
+}
 
 func (f *follower) fields() []sim.Field { return []sim.Field{{Name: "leader", Value: f.leader}} }

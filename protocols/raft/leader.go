@@ -31,18 +31,19 @@ type leader struct {
 
 func (n *node) becomeLeader() {
 	l := &leader{node: n, progress: n.freshProgress(), lastSent: &appendEntries{}}
-	l.beat = n.env.Timer(heartbeatTimer, l.startRound)
-	l.quorumCheck = n.env.Timer(quorumTimer, l.onQuorumLost)
+	l.beat = n.env.Timer(heartbeatTimer, l.onBeat)
+	l.quorumCheck = n.env.Timer(quorumTimer, l.stepDown)
 	n.election.Stop()
 	n.become(spec.Leader, l)
 	spec.Elected.Report(n.env, spec.Election{Term: n.term})
 	l.resetQuorumCheck()
-	l.startRound()
+	l.onBeat()
 	// Entries of earlier terms can be committed only along with one of this term, so add one now.
-	noOp := l.extend(nil)
-	for _, peer := range n.env.Peers() {
+	noOp := l.extend(nil, nil)
+	for _, peer := range n.peers {
 		l.probe(peer, noOp.Index)
 	}
+	l.pursueChanges()
 }
 
 // resign ends the node's leadership, if it has any, and with it the lease. Writes under way may
@@ -64,6 +65,8 @@ func (l *leader) receive(from sim.NodeID, msg message) {
 	switch m := msg.(type) {
 	case appendReply:
 		l.onAppendReply(from, m)
+		l.leaveIfRemoved()
+		l.pursueChanges()
 	case appendRejected:
 		l.onAppendRejected(from, m)
 	case heartbeatReply:
@@ -74,11 +77,18 @@ func (l *leader) receive(from sim.NodeID, msg message) {
 	}
 }
 
+func (l *leader) onBeat() {
+	for _, peer := range l.peers {
+		spec.Matched.Report(l.env, spec.Match{Term: l.term, Follower: peer, Index: l.progress[peer].match})
+	}
+	l.startRound()
+}
+
 func (l *leader) startRound() {
 	l.round++
-	l.sentAt.push(l.env.Now())
+	l.sentAt.push(l.leaseClock())
 	l.beat.Reset(l.heartbeat)
-	for _, peer := range l.env.Peers() {
+	for _, peer := range l.peers {
 		l.env.Send(peer, heartbeat{l.term, l.round, min(l.commit, l.progress[peer].match)})
 	}
 	l.countRound(l.id, l.round)
@@ -89,8 +99,8 @@ func (l *leader) countRound(from sim.NodeID, round int) {
 		return
 	}
 	l.progress[from].round = max(l.progress[from].round, round)
-	reached := l.voters.reached(func(id sim.NodeID) int { return l.progress[id].round })
-	if reached == l.confirmed {
+	reached := l.config.Voters.reached(func(id sim.NodeID) int { return l.progress[id].round })
+	if reached <= l.confirmed {
 		return
 	}
 	for ; l.confirmed < reached; l.confirmed++ {
@@ -106,21 +116,21 @@ func (l *leader) resetQuorumCheck() {
 	}
 }
 
-// onQuorumLost steps down, so that clients stop waiting on a leader that can commit nothing.
-func (l *leader) onQuorumLost() {
+// stepDown needs no later term. It keeps clients from waiting on a leader that can commit nothing.
+func (l *leader) stepDown() {
 	l.resign()
 	l.becomeFollower()
 }
 
 func (l *leader) fields() []sim.Field {
 	var next, match []string
-	for _, peer := range l.env.Peers() {
+	for _, peer := range l.peers {
 		next = append(next, fmt.Sprintf("%v:%d", peer, l.progress[peer].next))
 		match = append(match, fmt.Sprintf("%v:%d", peer, l.progress[peer].match))
 	}
 	fields := []sim.Field{{Name: "next", Value: strings.Join(next, " ")}, {Name: "match", Value: strings.Join(match, " ")}}
 	if l.reads == readsByLease {
-		fields = append(fields, sim.Field{Name: "lease", Value: clock.Stamp(max(l.leaseUntil-l.env.Now(), 0))})
+		fields = append(fields, sim.Field{Name: "lease", Value: clock.Stamp(max(l.leaseUntil-l.leaseClock(), 0))})
 	}
 	return fields
 }

@@ -13,7 +13,8 @@ import (
 type entry struct {
 	Index   int
 	Term    int
-	Request *sim.Request // nil in a no-op
+	Request *sim.Request   // a no-op has neither this
+	Config  *configuration // nor this
 }
 
 func (*entry) Kind() string { return "entry" }
@@ -21,10 +22,13 @@ func (*entry) Kind() string { return "entry" }
 func (e *entry) String() string { return fmt.Sprintf("%d (term %d) %v", e.Index, e.Term, e.command()) }
 
 func (e *entry) command() any {
-	if e.Request == nil {
-		return "no-op"
+	switch {
+	case e.Request != nil:
+		return e.Request
+	case e.Config != nil:
+		return e.Config
 	}
-	return e.Request
+	return "no-op"
 }
 
 // id is the entry as monitors know it.
@@ -51,7 +55,10 @@ func (l *log) at(index int) *entry { return l.entries[index-l.base()] }
 
 func (l *log) last() *entry { return l.entries[len(l.entries)-1] }
 
-func (l *log) holds(index, term int) bool { return index <= l.last().Index && l.at(index).Term == term }
+// holds takes compacted entries on trust: they are committed, so every leader has the same.
+func (l *log) holds(index, term int) bool {
+	return index < l.base() || index <= l.last().Index && l.at(index).Term == term
+}
 
 // from returns at most limit entries, from index on.
 func (l *log) from(index, limit int) []*entry {
@@ -62,6 +69,15 @@ func (l *log) from(index, limit int) []*entry {
 // startOf returns the index of the first entry of this term or a later one, or else the next index.
 func (l *log) startOf(term int) int {
 	return l.base() + sort.Search(len(l.entries), func(i int) bool { return l.entries[i].Term >= term })
+}
+
+// startAfter drops the entries up to this one, and those after it too unless they follow from it.
+func (l *log) startAfter(index, term int) {
+	var rest []*entry
+	if l.holds(index, term) {
+		rest = l.from(index+1, len(l.entries))
+	}
+	l.entries = append([]*entry{{Index: index, Term: term}}, rest...)
 }
 
 // put makes e the last entry, in place of any at or after its index.

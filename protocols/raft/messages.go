@@ -10,15 +10,17 @@ var messageKinds = []sim.MessageKind{
 	{Name: "AppendEntries", Summary: "entries for a follower's log, and the commit index"},
 	{Name: "AppendReply", Summary: "the follower holds the log up to an index, on its disk"},
 	{Name: "AppendRejected", Summary: "the entries do not fit the follower's log; says where to try next"},
+	{Name: "InstallSnapshot", Summary: "stands in for entries that the leader no longer has; answered like them"},
 	{Name: "Heartbeat", Summary: "the leader is alive; carries the commit index", Routine: true},
 	{Name: "HeartbeatReply", Summary: "the follower still follows", Routine: true},
 	{Name: "Outdated", Summary: "the answer to any call from an earlier term"},
 	{Name: "Forward", Summary: "a follower hands a client's request to the leader"},
+	{Name: "Change", Summary: "a follower hands a change of members to the leader"},
 	{Name: "ReadIndex", Summary: "a follower asks how much it must apply before it answers a read"},
 	{Name: "ReadIndexReply", Summary: "the index for that read"},
 }
 
-// message is what nodes send each other. All but a forward carry the sender's current term.
+// message is what nodes send each other. All but a forward and a change carry the sender's current term.
 type message interface{ term() int }
 
 type (
@@ -51,10 +53,13 @@ type (
 		Match int // the logs are the same up to here
 	}
 	appendRejected struct {
-		Term         int
-		PrevIndex    int // of the message that is rejected
-		ConflictTerm int // what the follower has there, or 0 if its log is shorter
-		TryIndex     int // where ConflictTerm begins, or else the first index that the follower lacks
+		Term      int
+		PrevIndex int // of the message that is rejected
+		TryIndex  int // the first entry that the follower may need
+	}
+	installSnapshot struct {
+		Term     int
+		Snapshot *snapshot
 	}
 
 	// The paper's heartbeat is an empty appendEntries. This one has a kind of its own, so that
@@ -68,7 +73,11 @@ type (
 
 	outdated struct{ Term int }
 
-	forward   struct{ Request *sim.Request }
+	forward struct{ Request *sim.Request }
+	change  struct {
+		Command string
+		Node    sim.NodeID
+	}
 	readIndex struct {
 		Term    int
 		Request *sim.Request
@@ -80,29 +89,32 @@ type (
 	}
 )
 
-func (m preVote) term() int        { return m.Term }
-func (m preVoteReply) term() int   { return m.Term }
-func (m requestVote) term() int    { return m.Term }
-func (m voteReply) term() int      { return m.Term }
-func (m *appendEntries) term() int { return m.Term }
-func (m appendReply) term() int    { return m.Term }
-func (m appendRejected) term() int { return m.Term }
-func (m heartbeat) term() int      { return m.Term }
-func (m heartbeatReply) term() int { return m.Term }
-func (m outdated) term() int       { return m.Term }
-func (m readIndex) term() int      { return m.Term }
-func (m readIndexReply) term() int { return m.Term }
+func (m preVote) term() int         { return m.Term }
+func (m preVoteReply) term() int    { return m.Term }
+func (m requestVote) term() int     { return m.Term }
+func (m voteReply) term() int       { return m.Term }
+func (m *appendEntries) term() int  { return m.Term }
+func (m appendReply) term() int     { return m.Term }
+func (m appendRejected) term() int  { return m.Term }
+func (m installSnapshot) term() int { return m.Term }
+func (m heartbeat) term() int       { return m.Term }
+func (m heartbeatReply) term() int  { return m.Term }
+func (m outdated) term() int        { return m.Term }
+func (m readIndex) term() int       { return m.Term }
+func (m readIndexReply) term() int  { return m.Term }
 
-func (preVote) Kind() string        { return "PreVote" }
-func (preVoteReply) Kind() string   { return "PreVoteReply" }
-func (requestVote) Kind() string    { return "RequestVote" }
-func (voteReply) Kind() string      { return "VoteReply" }
-func (*appendEntries) Kind() string { return "AppendEntries" }
-func (appendReply) Kind() string    { return "AppendReply" }
-func (appendRejected) Kind() string { return "AppendRejected" }
-func (heartbeat) Kind() string      { return "Heartbeat" }
-func (heartbeatReply) Kind() string { return "HeartbeatReply" }
-func (outdated) Kind() string       { return "Outdated" }
-func (forward) Kind() string        { return "Forward" }
-func (readIndex) Kind() string      { return "ReadIndex" }
-func (readIndexReply) Kind() string { return "ReadIndexReply" }
+func (preVote) Kind() string         { return "PreVote" }
+func (preVoteReply) Kind() string    { return "PreVoteReply" }
+func (requestVote) Kind() string     { return "RequestVote" }
+func (voteReply) Kind() string       { return "VoteReply" }
+func (*appendEntries) Kind() string  { return "AppendEntries" }
+func (appendReply) Kind() string     { return "AppendReply" }
+func (appendRejected) Kind() string  { return "AppendRejected" }
+func (installSnapshot) Kind() string { return "InstallSnapshot" }
+func (heartbeat) Kind() string       { return "Heartbeat" }
+func (heartbeatReply) Kind() string  { return "HeartbeatReply" }
+func (outdated) Kind() string        { return "Outdated" }
+func (forward) Kind() string         { return "Forward" }
+func (change) Kind() string          { return "Change" }
+func (readIndex) Kind() string       { return "ReadIndex" }
+func (readIndexReply) Kind() string  { return "ReadIndexReply" }

@@ -3,6 +3,7 @@ package raft
 import (
 	"time"
 
+	"github.com/simrun/simrun/disk"
 	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/workload/kv"
@@ -11,15 +12,20 @@ import (
 // node is what a server keeps whatever its role.
 type node struct {
 	settings
-	env    *sim.Env
-	id     sim.NodeID
-	voters quorum
-	role   role
+	env  *sim.Env
+	id   sim.NodeID
+	role role
 
 	// These survive a crash (storage.go).
-	term int
-	vote sim.NodeID // in this term, or 0
-	log  log
+	term     int
+	vote     sim.NodeID // in this term, or 0
+	log      log
+	snapshot *snapshot // of all before the log, or nil
+
+	// These follow from the log (configuration.go).
+	configs configurations
+	config  *configuration // the latest of them
+	peers   []sim.NodeID   // its other members
 
 	// applied <= commit <= the last index of the log, and neither ever falls.
 	commit  int
@@ -34,6 +40,10 @@ type node struct {
 	synced    func()          // releaseOldest, bound once
 	proposals queue[*entry]   // made here and not yet applied, by rising index
 	readers   []reader
+	changes   []change // of members, which wait for a leader or for their turn
+
+	writtenAt   [sim.LogWindow]disk.Mark // of the newest entries, only for Inspect
+	oldProgress []progress               // only for a bug
 }
 
 // role is a *follower, a *preCandidate, a *candidate or a *leader. Each transition makes a new
@@ -46,7 +56,9 @@ type role interface {
 }
 
 func boot(env *sim.Env) sim.Node {
-	n := &node{settings: settingsOf(env.Config), env: env, id: env.ID(), voters: env.Config.Nodes, log: newLog()}
+	n := &node{settings: settingsOf(env.Config), env: env, id: env.ID(), log: newLog()}
+	n.config, n.peers = &configuration{Voters: env.Config.Nodes}, env.Peers()
+	n.configs = configurations{n.config}
 	n.election = env.Timer(electionTimer, n.onElectionTimeout)
 	n.applying = env.Timer(applyTimer, n.applyCommitted)
 	n.synced = n.releaseOldest
@@ -65,8 +77,10 @@ func (n *node) Receive(from sim.NodeID, msg sim.Message) {
 		n.onRequest(m)
 	case forward:
 		n.onForward(m)
+	case change:
+		n.onChange(m)
 	case message:
-		if n.checkTerm(from, m) {
+		if !n.isDisruptive(from, m) && n.checkTerm(from, m) {
 			n.dispatch(from, m)
 		}
 	}
@@ -74,7 +88,11 @@ func (n *node) Receive(from sim.NodeID, msg sim.Message) {
 
 // checkTerm reports whether a message belongs to the current term. Terms are Raft's logical clock
 // (5.1): a later one makes any node a follower, and a call from an earlier one is turned away.
+// That holds for pre-votes too, or the best log could be stuck behind a term that it never hears of.
 func (n *node) checkTerm(from sim.NodeID, m message) bool {
+	if _, asks := m.(preVote); asks && n.has(prevoteDeadlock) {
+		return m.term() >= n.term
+	}
 	switch term := m.term(); {
 	case term > n.term:
 		n.resign()
@@ -82,7 +100,7 @@ func (n *node) checkTerm(from sim.NodeID, m message) bool {
 		n.becomeFollower()
 	case term < n.term:
 		switch m.(type) {
-		case preVote, requestVote, *appendEntries, heartbeat:
+		case preVote, requestVote, *appendEntries, installSnapshot, heartbeat:
 			n.answer(from, outdated{n.term})
 		}
 		return false
@@ -98,6 +116,8 @@ func (n *node) dispatch(from sim.NodeID, msg message) {
 		n.onRequestVote(from, m)
 	case *appendEntries:
 		n.follow(from).onAppendEntries(m)
+	case installSnapshot:
+		n.follow(from).onInstallSnapshot(m)
 	case heartbeat:
 		n.follow(from).onHeartbeat(m)
 	default:
@@ -113,33 +133,13 @@ func (n *node) become(name string, r role) {
 // becomeFollower keeps the vote, which belongs to the term and not to the role. It leaves a running
 // election timer alone, or a candidate that cannot win could hold back those that can.
 func (n *node) becomeFollower() *follower {
+	if n.vote != 0 && n.has(sameTermClearsVote) {
+		n.saveBallot(n.term, 0)
+	}
 	f := &follower{node: n}
 	n.become(spec.Follower, f)
 	if !n.election.Running() {
 		n.resetElectionTimer()
 	}
 	return f
-}
-
-// Inspect implements [sim.Inspector].
-func (n *node) Inspect() sim.State {
-	state := sim.State{Fields: append([]sim.Field{
-		{Name: "term", Value: n.term}, {Name: "vote", Value: n.vote},
-		{Name: "commit", Value: n.commit}, {Name: "applied", Value: n.applied},
-		{Name: "store", Value: n.store.String()},
-	}, n.role.fields()...)}
-	unsynced := n.firstUnsynced()
-	for _, e := range n.log.from(max(n.log.base(), n.log.last().Index-sim.LogWindow)+1, sim.LogWindow) {
-		slot := sim.Slot{Index: e.Index, Epoch: e.Term, Value: e.command(), Stage: sim.Unsynced}
-		switch {
-		case e.Index <= n.applied:
-			slot.Stage = sim.Applied
-		case e.Index <= n.commit:
-			slot.Stage = sim.Committed
-		case e.Index < unsynced:
-			slot.Stage = sim.Stored
-		}
-		state.Log = append(state.Log, slot)
-	}
-	return state
 }

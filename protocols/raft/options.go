@@ -10,18 +10,20 @@ import (
 
 // The ways to serve a read.
 const (
-	readsByIndex = "readindex"
-	readsByLog   = "log"
-	readsByLease = "lease"
-	readsLocal   = "local"
+	readsByIndex   = "readindex"
+	readsByLog     = "log"
+	readsByLease   = "lease"
+	readsBySession = "session"
+	readsLocal     = "local"
 )
 
 const ms = time.Millisecond
 
 var (
 	readsOption = &sim.Option[string]{
-		Name: "reads", Summary: "how a read is served: after a heartbeat round, through the log, under a lease, or unchecked",
-		Default: readsByIndex, Draw: []string{readsByIndex, readsByLog, readsByLease}, Unsafe: []string{readsLocal},
+		Name: "reads", Summary: "how a read is served: after a heartbeat round, through the log, under a lease, in session order, or unchecked",
+		Default: readsByIndex, Draw: []string{readsByIndex, readsByLog, readsByLease},
+		Also: []string{readsBySession}, Unsafe: []string{readsLocal},
 	}
 	driftBoundOption = &sim.Option[clock.Rate]{
 		Name: "drift-bound", Summary: "how much faster than the leader's a lease assumes that any clock can run",
@@ -62,10 +64,19 @@ var (
 		Name: "apply-delay", Summary: "how far applying may lag behind committing",
 		Draw: []time.Duration{0, 2 * ms, 20 * ms},
 	}
+	snapshotEveryOption = &sim.Option[int]{
+		Name: "snapshot-every", Summary: "how many applied entries a node keeps before it replaces them with a snapshot; 0 is never",
+		Draw: []int{0, 0, 0, 2, 3, 5, 20},
+	}
+	membershipOption = &sim.Option[bool]{
+		Name: "membership", Summary: "the actions add-learner, promote and remove change the members, one at a time",
+		Draw: []bool{false, true},
+	}
 
 	options = []sim.AnyOption{
 		readsOption, driftBoundOption, checkQuorumOption, preVoteOption,
 		heartbeatOption, electionTimeoutOption, batchOption, applyDelayOption,
+		snapshotEveryOption, membershipOption,
 	}
 )
 
@@ -86,6 +97,7 @@ type settings struct {
 	electionTimeout clock.Range
 	batch           int
 	applyDelay      time.Duration
+	snapshotEvery   int
 }
 
 func settingsOf(c *sim.Config) settings {
@@ -98,5 +110,6 @@ func settingsOf(c *sim.Config) settings {
 		electionTimeout: electionTimeoutOption.Get(c),
 		batch:           batchOption.Get(c),
 		applyDelay:      applyDelayOption.Get(c),
+		snapshotEvery:   snapshotEveryOption.Get(c),
 	}
 }

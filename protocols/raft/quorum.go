@@ -1,10 +1,16 @@
 package raft
 
-import "github.com/simrun/simrun/sim"
+import (
+	"slices"
+
+	"github.com/simrun/simrun/sim"
+)
 
 // quorum is the nodes whose word counts. Any two majorities of them share a node, and all of
 // Raft's safety rests on that.
 type quorum []sim.NodeID
+
+func (q quorum) includes(id sim.NodeID) bool { return slices.Contains(q, id) }
 
 // size returns how many make a majority.
 func (q quorum) size() int { return len(q)/2 + 1 }

@@ -8,11 +8,15 @@
 //	leader.go       taking office, heartbeats and giving it up
 //	replication.go  sending entries, and committing them (5.3, 5.4.2)
 //	clients.go      writes, applying and retries (8)
-//	reads.go        ReadIndex and leases (8)
+//	reads.go        ReadIndex, leases and session reads (8)
 //	log.go, quorum.go, storage.go
 //
-// Left out are membership changes (6) and log compaction (7). The safety properties are checked
-// from outside, by package [spec].
+// Two features are off by default, and a first reading can skip them:
+//
+//	snapshots.go                     log compaction (7)
+//	membership.go, configuration.go  changing the members, one at a time (in place of 6)
+//
+// The safety properties are checked from outside, by package [spec].
 package raft
 
 import (
@@ -33,6 +37,7 @@ var Protocol = &sim.Protocol{
 	Roles:    spec.Roles,
 	Options:  options,
 	Bugs:     bugs,
+	Commands: commands,
 	Messages: messageKinds,
 	Timers: []sim.TimerKind{
 		{Name: electionTimer, Summary: "no leader has been heard, so stand for election", FireEarly: true},
@@ -40,11 +45,28 @@ var Protocol = &sim.Protocol{
 		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
 	},
-	Facts:    slices.Concat(spec.Facts, []sim.AnyFact{leaseRead}),
-	Monitors: spec.Monitors,
-	Stats:    spec.Stats,
-	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
-	Survives: func(c *sim.Config, down []sim.NodeID) bool { return len(c.Nodes)-len(down) >= quorum(c.Nodes).size() },
+	Facts:       slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched, leaseRead}),
+	Monitors:    slices.Concat(spec.Monitors, spec.MembershipMonitors),
+	Stats:       spec.Stats,
+	Timeout:     func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
+	Survives:    survives,
+	Validate:    validateCommands,
+	Consistency: consistency,
+}
+
+// survives promises nothing if members change, since any node may end up as the only voter.
+func survives(c *sim.Config, down []sim.NodeID) bool {
+	if membershipOption.Get(c) {
+		return len(down) == 0
+	}
+	return len(c.Nodes)-len(down) >= quorum(c.Nodes).size()
+}
+
+func consistency(c *sim.Config) string {
+	if readsOption.Get(c) == readsBySession {
+		return "sequential"
+	}
+	return sim.Linearizable
 }
 
 const (

@@ -41,7 +41,7 @@ func (l *leader) findReadIndex(asker sim.NodeID, request *sim.Request) {
 
 // knowsCommitIndex is false for a new leader. It holds every committed entry, but cannot tell how
 // many of its entries those are until it has committed one of its own.
-func (l *leader) knowsCommitIndex() bool { return l.hasCommitted() }
+func (l *leader) knowsCommitIndex() bool { return l.hasCommitted() || l.has(readBeforeFirstCommit) }
 
 func (l *leader) retryEarlyReads() {
 	early := l.earlyReads
@@ -53,7 +53,12 @@ func (l *leader) retryEarlyReads() {
 
 // roundThatConfirms returns the first round to be sent after now. Answers to a round already under
 // way may have left before a new leader was elected, however late they arrive.
-func (l *leader) roundThatConfirms() int { return l.round + 1 }
+func (l *leader) roundThatConfirms() int {
+	if l.has(readAckReused) {
+		return l.confirmed + 1
+	}
+	return l.round + 1
+}
 
 // releaseConfirmedReads also starts the round that the oldest remaining read needs. Reads that
 // arrive while it is under way will share the next.
@@ -80,11 +85,25 @@ func (l *leader) extendLease(sentAt time.Duration) {
 	l.leaseUntil = sentAt + l.driftBound.Divide(l.electionTimeout.Min)
 }
 
-// holdsLease reads the monotonic clock: the wall clock can be set back.
-func (l *leader) holdsLease() bool { return l.reads == readsByLease && l.env.Now() < l.leaseUntil }
+func (l *leader) holdsLease() bool { return l.reads == readsByLease && l.leaseClock() < l.leaseUntil }
+
+// leaseClock is the monotonic clock: the wall clock can be set back.
+func (l *leader) leaseClock() time.Duration {
+	if l.has(leaseOnWallClock) {
+		return l.env.Wall()
+	}
+	return l.env.Now()
+}
 
 // backsLease reports whether a leader may be counting on this node neither to vote nor to stand.
 func (n *node) backsLease() bool { return n.reads == readsByLease && n.isLoyal() }
+
+// readInSession asks nobody, and waits only for what this client has seen already. So no client
+// goes back in time, but one may miss what another has finished.
+func (n *node) readInSession(request *sim.Request) {
+	seen, _ := request.Token.(int)
+	n.readAt(seen, request)
+}
 
 // readAt answers a read once index is applied.
 func (n *node) readAt(index int, request *sim.Request) {
@@ -107,4 +126,4 @@ func (n *node) answerReaders() {
 	n.readers = waiting
 }
 
-func (n *node) answerRead(request *sim.Request) { n.env.Reply(request, n.store.Execute(request.Op)) }
+func (n *node) answerRead(request *sim.Request) { n.reply(request, n.store.Execute(request.Op)) }

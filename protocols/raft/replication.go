@@ -25,22 +25,37 @@ type progress struct {
 
 // freshProgress assumes nothing. If this node has led before, other leaders may have rewritten
 // the followers' logs since.
-func (n *node) freshProgress() []progress { return make([]progress, len(n.env.Config.Nodes)+1) }
+func (n *node) freshProgress() []progress {
+	fresh := make([]progress, len(n.env.Config.Nodes)+1)
+	if n.has(matchSurvivesReelection) {
+		for id, old := range n.oldProgress {
+			fresh[id].match = old.match
+		}
+		fresh[n.id], n.oldProgress = progress{}, fresh
+	}
+	return fresh
+}
 
 // extend adds an entry to the log. The leader may send it while its own sync is under way, because
 // its own copy counts only once that sync has ended.
-func (l *leader) extend(request *sim.Request) *entry {
-	e := &entry{l.log.last().Index + 1, l.term, request}
+func (l *leader) extend(request *sim.Request, config *configuration) *entry {
+	e := &entry{l.log.last().Index + 1, l.term, request, config}
 	l.saveEntry(e)
 	l.answer(l.id, appendReply{l.term, e.Index})
 	return e
+}
+
+func (l *leader) replicate() {
+	for _, peer := range l.peers {
+		l.pipeline(peer)
+	}
 }
 
 // pipeline sends a follower what it has not been sent, as far as the window allows.
 func (l *leader) pipeline(to sim.NodeID) {
 	p := &l.progress[to]
 	for !p.probing && p.next <= l.log.last().Index && len(p.inFlight) < window {
-		p.next += l.sendEntries(to, p.next)
+		p.next = l.sendEntries(to, p.next) + 1
 		p.inFlight.push(p.next - 1)
 	}
 }
@@ -48,20 +63,24 @@ func (l *leader) pipeline(to sim.NodeID) {
 // probe tests whether a follower's log matches up to just before next.
 func (l *leader) probe(to sim.NodeID, next int) {
 	p := &l.progress[to]
-	p.probing, p.next, p.match = true, next, min(p.match, next-1)
+	p.probing, p.next = true, next
 	p.inFlight = p.inFlight[:0]
 	l.sendEntries(to, next)
 }
 
-// sendEntries sends one batch, and returns its length. The commit index rides along.
+// sendEntries sends one batch, and returns its last index. The commit index rides along.
 func (l *leader) sendEntries(to sim.NodeID, from int) int {
+	l.progress[to].sentInRound = l.round
+	if from <= l.log.base() {
+		l.env.Send(to, installSnapshot{l.term, l.snapshot})
+		return l.snapshot.Index
+	}
 	prev, entries := l.log.at(from-1), l.log.from(from, l.batch)
 	if m := l.lastSent; m.PrevIndex != prev.Index || len(m.Entries) != len(entries) || m.Commit != l.commit {
 		l.lastSent = &appendEntries{l.term, prev.Index, prev.Term, entries, l.commit}
 	}
-	l.progress[to].sentInRound = l.round
 	l.env.Send(to, l.lastSent)
-	return len(entries)
+	return prev.Index + len(entries)
 }
 
 func (l *leader) onAppendReply(from sim.NodeID, m appendReply) {
@@ -76,7 +95,7 @@ func (l *leader) onAppendReply(from sim.NodeID, m appendReply) {
 	if m.Match > l.commit {
 		l.advanceCommit()
 	}
-	if from != l.id {
+	if from != l.id && l.config.isMember(from) {
 		l.pipeline(from)
 	}
 }
@@ -86,12 +105,8 @@ func (l *leader) onAppendRejected(from sim.NodeID, m appendRejected) {
 	if m.PrevIndex < p.match || p.probing && m.PrevIndex != p.next-1 {
 		return // about a message that later ones have made moot
 	}
-	next := m.TryIndex
-	// If the leader has entries of the conflicting term too, the follower has all of those.
-	if end := l.log.startOf(m.ConflictTerm + 1); m.ConflictTerm > 0 && l.log.holds(end-1, m.ConflictTerm) {
-		next = end
-	}
-	l.probe(from, next)
+	p.match = min(p.match, m.TryIndex-1) // it may have lost its disk
+	l.probe(from, m.TryIndex)
 }
 
 // resendIfLost notices that a follower has answered a heartbeat, but not the entries sent before it.
@@ -106,14 +121,14 @@ func (l *leader) resendIfLost(to sim.NodeID, round int) {
 }
 
 func (l *leader) advanceCommit() {
-	index := l.voters.reached(func(id sim.NodeID) int { return l.progress[id].match })
+	index := l.config.Voters.reached(func(id sim.NodeID) int { return l.progress[id].match })
 	if index <= l.commit || !l.mayCommit(index) {
 		return
 	}
 	first := !l.hasCommitted()
 	spec.Committed.Report(l.env, spec.Progress{Term: l.term, Index: index})
 	l.commitUpTo(index)
-	if first {
+	if first && l.hasCommitted() {
 		spec.FirstCommit.Report(l.env, spec.Progress{Term: l.term, Index: index})
 		l.retryEarlyReads()
 	}
@@ -121,7 +136,9 @@ func (l *leader) advanceCommit() {
 
 // mayCommit reports whether counting copies is enough to commit index. An entry of an earlier
 // term can still be overwritten while a majority holds it (figure 8).
-func (l *leader) mayCommit(index int) bool { return l.log.at(index).Term == l.term }
+func (l *leader) mayCommit(index int) bool {
+	return l.log.at(index).Term == l.term || l.has(commitOldTermByCount)
+}
 
 // hasCommitted reports whether an entry of this term is committed.
 func (l *leader) hasCommitted() bool { return l.log.at(l.commit).Term == l.term }

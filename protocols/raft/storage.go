@@ -5,8 +5,8 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
-// The disk holds two kinds of record. A ballot replaces the one before it. An *entry replaces all
-// entries from its index on, so truncating needs no record of its own.
+// The disk holds three kinds of record. A ballot replaces the one before it. An *entry replaces all
+// entries from its index on, so truncating needs no record of its own. A *snapshot comes first.
 type ballot struct {
 	Term int
 	Vote sim.NodeID
@@ -19,15 +19,32 @@ func (n *node) saveBallot(term int, vote sim.NodeID) {
 	spec.Saved.Report(n.env, spec.Vote{Term: term, For: vote})
 }
 
-// saveEntry is the only way in which the log changes.
+// saveEntry is the only way in which the log grows, or is overwritten.
 func (n *node) saveEntry(e *entry) {
 	n.log.put(e)
+	n.configs.put(e)
 	n.env.Disk().Append(e)
+	n.writtenAt[e.Index%sim.LogWindow] = n.env.Disk().Written()
 	spec.Appended.Report(n.env, e.id())
+	n.followConfiguration()
+}
+
+// rewriteDisk frees the space of the entries that the snapshot covers. The ballot lay among them,
+// and is no part of a snapshot, so it has to be written again.
+func (n *node) rewriteDisk() {
+	records := []any{n.snapshot}
+	if !n.has(compactionDropsVote) {
+		records = append(records, ballot{n.term, n.vote})
+	}
+	for index := n.log.base() + 1; index <= n.log.last().Index; index++ {
+		records = append(records, n.log.at(index))
+	}
+	n.env.Disk().Rewrite(records...)
+	n.env.Disk().Sync(nil)
 }
 
 // restore reads the disk at boot. The commit index is not there: the next leader will tell it,
-// and the store is then rebuilt by applying the log again.
+// and the store is then rebuilt by applying the log again, on top of any snapshot.
 func (n *node) restore() {
 	records := n.env.Disk().Records()
 	if len(records) == 0 {
@@ -39,13 +56,23 @@ func (n *node) restore() {
 			n.term, n.vote = r.Term, r.Vote
 		case *entry:
 			n.log.put(r)
+			n.configs.put(r)
+		case *snapshot:
+			n.startLogFrom(r)
 		}
 	}
 	found := spec.Recovery{Term: n.term, Vote: n.vote}
+	if n.snapshot != nil {
+		found.Snapshot = n.snapshot.id()
+	}
 	for index := n.log.base() + 1; index <= n.log.last().Index; index++ {
 		found.Log = append(found.Log, n.log.at(index).id())
 	}
 	spec.Recovered.Report(n.env, found)
+	if n.snapshot != nil {
+		n.restoreStore()
+	}
+	n.followConfiguration()
 }
 
 // envelope is an answer that waits for the disk.
@@ -65,6 +92,12 @@ func (n *node) answer(to sim.NodeID, m message) {
 	}
 	n.outbox.push(envelope{to, m})
 	disk.Sync(n.synced)
+}
+
+// answerBeforeSync is what only bugs do.
+func (n *node) answerBeforeSync(to sim.NodeID, m message) {
+	n.env.Disk().Sync(nil)
+	n.release(to, m)
 }
 
 // releaseOldest ends one sync. Syncs end in the order in which they began.
@@ -88,18 +121,4 @@ func (n *node) release(to sim.NodeID, answer message) {
 	} else {
 		n.env.Send(to, answer)
 	}
-}
-
-// firstUnsynced returns the index of the first entry that a crash could lose. It is only for show.
-func (n *node) firstUnsynced() int {
-	disk, first := n.env.Disk(), n.log.last().Index+1
-	if unsynced := int(disk.Written() - disk.Synced()); unsynced > 0 {
-		records := disk.Records()
-		for _, record := range records[len(records)-unsynced:] {
-			if e, ok := record.(*entry); ok {
-				first = min(first, e.Index)
-			}
-		}
-	}
-	return first
 }

@@ -76,7 +76,7 @@ func TestBacktrackingSkipsAConflictingTermAndKeepsWhatIsShared(t *testing.T) {
   - {at: 1500ms, client: c1, via: leader, put: {key: x, value: 2}, expect: ok}
   - {when: previous, client: c1, via: leader, put: {key: x, value: 3}, expect: ok}
   - {when: previous, restart: leader, note: the next leader starts by probing at entry 5}
-  - {when: {send: AppendRejected, from: n1, where: {prev-index: 5, conflict-term: 1}}, drop: {from: n1, type: AppendRejected, count: 100}, after: 1ms}
+  - {when: {send: AppendRejected, from: n1, where: {prev-index: 5}}, drop: {from: n1, type: AppendRejected, count: 100}, after: 1ms}
   - {at: 2900ms, client: c1, via: n1, get: {key: x}, returns: 3, note: one rejection was enough}`)
 }
 

@@ -1,0 +1,137 @@
+package raft
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simrun/simrun/sim"
+)
+
+// Members change one at a time, as in chapter 4 of Ongaro's thesis. Any majority of the old voters
+// then shares a node with any majority of the new, so nodes need not all switch at once.
+
+const (
+	addLearner = "add-learner"
+	promote    = "promote"
+	remove     = "remove"
+)
+
+var commands = []sim.Command{
+	{Name: addLearner, Summary: "have a node that was removed sent the log again, without a vote", TakesNode: true, Draw: lastTwoNodes},
+	{Name: promote, Summary: "make a learner a voter, once it has caught up", TakesNode: true, Draw: lastTwoNodes},
+	{Name: remove, Summary: "take a voter or a learner out of the cluster", TakesNode: true, Draw: lastTwoOrLeader},
+}
+
+// lastTwoNodes has drawn commands meet on the same nodes, so that some leave and come back.
+func lastTwoNodes(c *sim.Config) (names []string) {
+	if membershipOption.Get(c) {
+		for _, id := range c.Nodes[max(0, len(c.Nodes)-2):] {
+			names = append(names, id.String())
+		}
+	}
+	return names
+}
+
+func lastTwoOrLeader(c *sim.Config) []string {
+	if !membershipOption.Get(c) {
+		return nil
+	}
+	return append(lastTwoNodes(c), string(sim.Leader), string(sim.OldLeader))
+}
+
+func validateCommands(c *sim.Config) error {
+	for _, step := range c.Scenario.Steps {
+		if act, ok := step.Do.(sim.Act); ok && !membershipOption.Get(c) {
+			return fmt.Errorf("the action %s needs the option membership: true", act.Action)
+		}
+	}
+	return nil
+}
+
+// Act implements [sim.Actor]. Any node takes a command.
+func (n *node) Act(command, arg string) {
+	named := slices.IndexFunc(n.env.Config.Nodes, func(id sim.NodeID) bool { return id.String() == arg })
+	n.onChange(change{command, n.env.Config.Nodes[named]})
+}
+
+func (n *node) onChange(c change) {
+	n.changes = append(n.changes, c)
+	n.pursueChanges()
+}
+
+// pursueChanges starts the changes that wait at this node, or hands them to the leader.
+func (n *node) pursueChanges() {
+	if len(n.changes) == 0 {
+		return
+	}
+	if l, leads := n.role.(*leader); leads {
+		l.startChanges()
+	} else if leader := n.knownLeader(); leader != 0 {
+		for _, c := range n.changes {
+			n.env.Send(leader, c)
+		}
+		n.changes = nil
+	}
+}
+
+func (l *leader) startChanges() {
+	var waiting []change
+	for _, c := range l.changes {
+		if !l.lastChangeIsCommitted() || !l.hasRuledOutRivalChanges() || l.awaitsLearner(c) {
+			waiting = append(waiting, c)
+		} else if next := l.configurationAfter(c); next != nil {
+			l.reconfigure(next, c)
+		} else {
+			l.env.Logf("%s %v does not apply to %v", c.Command, c.Node, l.config)
+		}
+	}
+	l.changes = waiting
+}
+
+// lastChangeIsCommitted keeps changes one at a time. Until then some nodes may go by the
+// configuration before it, which could differ from the next by two voters.
+func (l *leader) lastChangeIsCommitted() bool {
+	return l.config.Index <= l.commit || l.has(overlappingConfigChanges)
+}
+
+// hasRuledOutRivalChanges is false for a new leader. An earlier one may have begun a change that
+// this one never saw, and only a commit in this term keeps that log from winning an election.
+func (l *leader) hasRuledOutRivalChanges() bool {
+	return l.hasCommitted() || l.has(configChangeBeforeOwnCommit)
+}
+
+// awaitsLearner holds back a promotion. A voter that is far behind could stall commits.
+func (l *leader) awaitsLearner(c change) bool {
+	return c.Command == promote && l.config.isLearner(c.Node) && l.progress[c.Node].match < l.commit
+}
+
+// configurationAfter returns nil for a change that makes no sense, or leaves no voter.
+func (l *leader) configurationAfter(c change) *configuration {
+	now := l.config
+	next := &configuration{l.log.last().Index + 1, without(now.Voters, c.Node), without(now.Learners, c.Node)}
+	switch {
+	case c.Command == addLearner && !now.isMember(c.Node):
+		next.Learners = with(next.Learners, c.Node)
+	case c.Command == promote && now.isLearner(c.Node):
+		next.Voters = with(next.Voters, c.Node)
+	case c.Command == remove && now.isMember(c.Node) && len(next.Voters) > 0:
+	default:
+		return nil
+	}
+	return next
+}
+
+func (l *leader) reconfigure(next *configuration, c change) {
+	l.extend(nil, next)
+	if c.Command == addLearner && c.Node != l.id {
+		l.probe(c.Node, next.Index)
+	}
+	l.replicate()
+}
+
+// leaveIfRemoved lets a leader that removes itself see that change through, without counting itself.
+func (l *leader) leaveIfRemoved() {
+	if l.config.Index <= l.commit && !l.config.Voters.includes(l.id) {
+		l.stepDown()
+	}
+}
