@@ -32,6 +32,7 @@ func (f *follower) receive(_ sim.NodeID, msg message) {
 
 func (f *follower) onHeartbeat(m heartbeat) {
 	f.commitUpTo(min(m.Commit, f.log.last().Index))
+	spec.Affirmed.Report(f.env, spec.Election{Term: f.term})
 	f.answer(f.leader, heartbeatReply{f.term, m.Round})
 	f.pursueChanges()
 }

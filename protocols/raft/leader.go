@@ -86,6 +86,7 @@ func (l *leader) onBeat() {
 
 func (l *leader) startRound() {
 	l.round++
+	spec.Affirmed.Report(l.env, spec.Election{Term: l.term})
 	l.sentAt.push(l.leaseClock())
 	l.beat.Reset(l.heartbeat)
 	for _, peer := range l.peers {

@@ -8,8 +8,9 @@
 //	leader.go       taking office, heartbeats and giving it up
 //	replication.go  sending entries, and committing them (5.3, 5.4.2)
 //	clients.go      writes, applying and retries (8)
-//	reads.go        ReadIndex, leases and session reads (8)
-//	log.go, quorum.go, storage.go
+//	reads.go        ReadIndex and session reads (8)
+//	leases.go       reads that trust the clock
+//	log.go, quorum.go, storage.go, inspect.go
 //
 // Two features are off by default, and a first reading can skip them:
 //
@@ -45,8 +46,8 @@ var Protocol = &sim.Protocol{
 		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
 	},
-	Facts:       slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched, leaseRead}),
-	Monitors:    slices.Concat(spec.Monitors, spec.MembershipMonitors),
+	Facts:       slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched, leaseRead}),
+	Monitors:    slices.Concat(spec.Monitors, spec.MembershipMonitors, []sim.Monitor{leaseMonitor}),
 	Stats:       spec.Stats,
 	Timeout:     func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
 	Survives:    survives,
@@ -75,5 +76,3 @@ const (
 	quorumTimer    = "check-quorum"
 	applyTimer     = "apply"
 )
-
-var leaseRead = sim.NewRoutineFact[spec.ReadIndex]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")

@@ -1,8 +1,6 @@
 package raft
 
 import (
-	"time"
-
 	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
 )
@@ -31,7 +29,7 @@ func (l *leader) findReadIndex(asker sim.NodeID, request *sim.Request) {
 	case !l.knowsCommitIndex():
 		l.earlyReads = append(l.earlyReads, r)
 	case l.holdsLease():
-		leaseRead.Report(l.env, spec.ReadIndex{Request: request.ID, Index: r.index})
+		leaseRead.Report(l.env, leasedRead{request.ID, r.index, l.leaseUntil - l.leaseClock()})
 		l.grantRead(r)
 	default:
 		l.pendingReads.push(r)
@@ -78,25 +76,6 @@ func (l *leader) grantRead(r pendingRead) {
 		l.env.Send(r.asker, readIndexReply{l.term, r.request, r.index})
 	}
 }
-
-// extendLease counts from when a confirmed round was sent, since each follower's loyalty began at
-// some time after that. It ends early enough for a follower whose clock runs fast by driftBound.
-func (l *leader) extendLease(sentAt time.Duration) {
-	l.leaseUntil = sentAt + l.driftBound.Divide(l.electionTimeout.Min)
-}
-
-func (l *leader) holdsLease() bool { return l.reads == readsByLease && l.leaseClock() < l.leaseUntil }
-
-// leaseClock is the monotonic clock: the wall clock can be set back.
-func (l *leader) leaseClock() time.Duration {
-	if l.has(leaseOnWallClock) {
-		return l.env.Wall()
-	}
-	return l.env.Now()
-}
-
-// backsLease reports whether a leader may be counting on this node neither to vote nor to stand.
-func (n *node) backsLease() bool { return n.reads == readsByLease && n.isLoyal() }
 
 // readInSession asks nobody, and waits only for what this client has seen already. So no client
 // goes back in time, but one may miss what another has finished.

@@ -30,28 +30,3 @@ func followMachines(w *sim.Watch) *machines {
 	m.followSnapshots(w)
 	return m
 }
-
-func watchReads(w *sim.Watch) {
-	// arrival is a client's latest read. Of several copies the first counts, since the index that
-	// was fetched for it may serve the others.
-	type arrival struct{ seq, applied int }
-	var arrivals []arrival // by client number
-	m := sim.Shared(w, followMachines)
-	latest := func(id sim.RequestID) *arrival {
-		for id.Client.Number() >= len(arrivals) {
-			arrivals = append(arrivals, arrival{})
-		}
-		return &arrivals[id.Client.Number()]
-	}
-	ReadAsked.Watch(w, func(_ sim.NodeID, r Read) {
-		if a := latest(r.Request); r.Request.Seq > a.seq {
-			*a = arrival{r.Request.Seq, m.agreed.length}
-		}
-	})
-	ReadConfirmed.Watch(w, func(node sim.NodeID, r ReadIndex) {
-		if a := latest(r.Request); r.Request.Seq == a.seq && r.Index < a.applied {
-			w.Failf("%v took %d as the read index of %v, but index %d had been applied before that read arrived",
-				node, r.Index, r.Request, a.applied)
-		}
-	})
-}

@@ -42,8 +42,9 @@
 //
 //	Reconfigured   when a change takes effect, be that after its Appended or after its Applied
 //
-// List [Matched] to have a leader's view of its followers checked:
+// Two more let the monitors see a broken rule long before it does harm. List either or both:
 //
+//	Affirmed       when a leader asks whether it still leads, and when a follower says that it does
 //	Matched        whenever a leader relies on a follower's match index, as for a heartbeat
 package spec
 
@@ -89,8 +90,11 @@ var Facts = []sim.AnyFact{
 	Saved, Appended, Acknowledged, Committed, Applied, ReadAsked, ReadConfirmed,
 }
 
-// Matched is optional, and so not among [Facts].
-var Matched = sim.NewRoutineFact[Match]("Matched", "a leader counts on a follower to hold its log up to an index")
+// These are optional, and so not among [Facts].
+var (
+	Affirmed = sim.NewRoutineFact[Election]("Affirmed", "a node still stands by the leader of a term, itself perhaps")
+	Matched  = sim.NewRoutineFact[Match]("Matched", "a leader counts on a follower to hold its log up to an index")
+)
 
 // Stats is for [sim.Protocol.Stats].
 var Stats = []sim.Stat{{Name: leaderlessSeconds, Summary: "the time in which no live node believed that it led"}}
@@ -110,7 +114,7 @@ var Monitors = []sim.Monitor{
 	{Property: "durability", Start: watchDurability,
 		Summary: "what a node has acknowledged or voted for is on its disk"},
 	{Property: "read-index", Start: watchReads,
-		Summary: "a read index covers all that was applied anywhere before the read arrived"},
+		Summary: "a read index covers all that was applied anywhere before the read arrived, and is confirmed after that"},
 	{Property: sim.Liveness, Start: watchCatchUp,
 		Summary: "once the faults have ended, every live member applies all that any has"},
 	{Start: watchLeaderless, Summary: "measures the time without a leader"},

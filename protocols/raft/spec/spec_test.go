@@ -43,7 +43,7 @@ func tell(property string, story ...line) (*sim.Result, error) {
 	p := &sim.Protocol{
 		Name: "puppets", Workload: kv.Workload, Commands: []sim.Command{{Name: "do"}},
 		Roles: spec.Roles, Monitors: monitors,
-		Facts: slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched}),
+		Facts: slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched}),
 		Boot:  func(env *sim.Env) sim.Node { return &puppet{env, story} },
 	}
 	s := sim.NewScenario(p)
@@ -186,6 +186,8 @@ func TestEachMonitorFiresAtTheLineThatBreaksItsRule(t *testing.T) {
 		{"quorum-overlap", "while voters [n1] from index 1 could still be committed",
 			[]line{adopts(1, 0, 1, 2), appends(1, 1, 1, 1), adopts(1, 1, 1), appends(2, 1, 2, 2), adopts(2, 1, 2)}},
 
+		{"read-index", "no majority has affirmed", []line{
+			report(2, spec.Affirmed, spec.Election{Term: 1}), asks(1, 1), report(1, spec.Affirmed, spec.Election{Term: 1}), confirms(1, 1, 0)}},
 		{"read-index", "n2 took 0 as the read index of c1#2", []line{applies(1, 1, 1, 1), asks(2, 2), confirms(2, 2, 0)}},
 	} {
 		t.Run(c.property+"/"+c.message, func(t *testing.T) {

@@ -1,0 +1,51 @@
+package raft
+
+import (
+	"time"
+
+	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/sim"
+)
+
+// With leases, a node that hears the leader promises to help elect no other for the least election
+// timeout. While a majority's promises last, the leader need ask nobody whether it still leads.
+
+// extendLease counts from when a confirmed round was sent, since each follower's loyalty began at
+// some time after that. It ends early enough for a follower whose clock runs fast by driftBound.
+func (l *leader) extendLease(sentAt time.Duration) {
+	l.leaseUntil = sentAt + l.driftBound.Divide(l.electionTimeout.Min)
+}
+
+func (l *leader) holdsLease() bool { return l.reads == readsByLease && l.leaseClock() < l.leaseUntil }
+
+// leaseClock is the monotonic clock: the wall clock can be set back.
+func (l *leader) leaseClock() time.Duration {
+	if l.has(leaseOnWallClock) {
+		return l.env.Wall()
+	}
+	return l.env.Now()
+}
+
+// backsLease reports whether a leader may be counting on this node neither to vote nor to stand.
+func (n *node) backsLease() bool { return n.reads == readsByLease && n.isLoyal() }
+
+var leaseRead = sim.NewRoutineFact[leasedRead]("LeaseRead", "a leader trusts its lease for a read, and asks nobody")
+
+type leasedRead struct {
+	Request sim.RequestID
+	Index   int
+	Left    time.Duration // of the lease
+}
+
+var leaseMonitor = sim.Monitor{
+	Property: "lease", Summary: "a leader never counts on more time than its followers promise",
+	Start: func(w *sim.Watch) {
+		promised := electionTimeoutOption.Get(w.Config).Min
+		leaseRead.Watch(w, func(node sim.NodeID, r leasedRead) {
+			if r.Left > promised {
+				w.Failf("%v served %v on a lease with %s left, but followers promise only %s",
+					node, r.Request, clock.Stamp(r.Left), clock.Stamp(promised))
+			}
+		})
+	},
+}
