@@ -32,6 +32,7 @@ func (n *node) leads() bool { return n.standing.role == spec.Leader }
 
 func (n *node) startTimers() {
 	n.election = n.env.Timer(electionTimer, n.campaign)
+	n.backlog.timer = n.env.Timer(applyTimer, n.backlogDue)
 	n.ticker = n.env.Timer(tickTimer, n.tick)
 	// Real nodes do not tick in step with each other.
 	n.ticker.Reset(clock.Between(0, n.heartbeat).Draw(n.env.Rand()))
@@ -39,18 +40,29 @@ func (n *node) startTimers() {
 }
 
 func (n *node) tick() {
+	if n.stopped() {
+		return
+	}
 	n.ticker.Reset(n.heartbeat)
+	n.reportSentSnapshots()
 	if !n.leads() {
 		n.raw.TickQuiesced() //nolint:staticcheck // nothing else ages a follower's lease without a random election
 		return
 	}
+	n.raw.WithProgress(n.reportMatch)
 	n.raw.Tick()
 	n.observe()
 	n.work()
 }
 
 func (n *node) campaign() {
+	if n.stopped() {
+		return
+	}
 	n.resetElectionTimer()
+	if !n.machine.members.votes(uint64(n.env.ID())) {
+		return // the library's own timer passes over such a node too
+	}
 	must(n.raw.Campaign())
 	n.observe()
 	n.work()

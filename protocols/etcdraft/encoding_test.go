@@ -28,3 +28,13 @@ func TestARequestSurvivesEncoding(t *testing.T) {
 		assert.Equal(t, request.ID, identify(&pb.Entry{Data: data}).Request)
 	}
 }
+
+func TestAStateMachineSurvivesEncoding(t *testing.T) {
+	store := &kv.Store{}
+	for i, op := range []any{kv.Put{Key: "x", Value: 1}, kv.Put{Key: "y", Value: "two"}, kv.Get{Key: "y"}, kv.CAS{Key: "x", From: 5, To: 6}} {
+		store.Apply(&sim.Request{ID: sim.RequestID{Client: net.Client(2*i + 1), Seq: i + 1}, Op: op})
+	}
+	decoded, removed := decodeState(encodeState(store, []uint64{4, 2}))
+	assert.Equal(t, store, decoded)
+	assert.Equal(t, []uint64{4, 2}, removed)
+}

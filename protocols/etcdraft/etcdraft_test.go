@@ -55,6 +55,7 @@ func TestRaftsLessonsHoldForTheLibrary(t *testing.T) {
 	for _, name := range []string{
 		"raft-election", "raft-split-brain", "raft-four-nodes", "raft-stale-read", "raft-read-index",
 		"raft-paused-leader", "three-outcomes", "last-ticket", "last-ticket-fixed",
+		"raft-failover", "raft-follower-read", "raft-split-vote-fixed",
 	} {
 		t.Run(name, func(t *testing.T) {
 			lesson, err := os.ReadFile("../../scenarios/lessons/" + name + ".yaml")
@@ -185,8 +186,9 @@ expect: {facts: {Recovered: 1}}`)
 
 func TestEveryKindOfMessageIsDeclaredAndReadable(t *testing.T) {
 	first := map[string]string{}
-	for _, e := range trace(t, "settle: 0s"+n1Leads+`
-  - {when: previous, client: c1, via: n2, put: {key: x, value: 2}}
+	for _, e := range trace(t, "settle: 0s\noptions: {snapshot-every: 3}"+n1Leads+`
+  - {when: previous, crash: n3, for: 200ms}
+  - {at: 150ms, client: c1, via: n2, put: {key: x, value: 2}}
   - {when: previous, client: c1, via: n2, get: {key: x}}`, false) {
 		if _, seen := first[e.Name]; e.Kind == sim.Sent && !seen && !e.Node.IsClient() && !e.Peer.IsClient() {
 			first[e.Name] = dump.Text(e.Value)
@@ -200,6 +202,7 @@ func TestEveryKindOfMessageIsDeclaredAndReadable(t *testing.T) {
 		"MsgProp":          "c1#2 put x=2",
 		"MsgApp":           "term=1 prev=0/t0 commit=0 entries=[1/t1 no-op]",
 		"MsgAppResp":       "term=1 index=1",
+		"MsgSnap":          "term=1 snapshot=3/t1",
 		"MsgHeartbeat":     "term=1 commit=1",
 		"MsgHeartbeatResp": "term=1",
 		"MsgReadIndex":     "c1#3 get x",

@@ -2,7 +2,6 @@ package etcdraft
 
 import (
 	"slices"
-	"time"
 
 	pb "go.etcd.io/raft/v3/raftpb"
 
@@ -12,15 +11,12 @@ import (
 )
 
 // machine applies committed entries, and answers the clients that wait for them. It lives in
-// memory: after a restart the library hands over the committed log from the beginning.
+// memory: a restart loads the snapshot, and the library hands over the committed log after it.
 type machine struct {
 	env     *sim.Env
-	store   kv.Store
+	store   *kv.Store
+	members members
 	applied uint64
-
-	delay   time.Duration
-	timer   *sim.Timer
-	backlog []*pb.Entry // committed, and waiting for the timer
 
 	awaited map[sim.NodeID]int // the latest request that each client has had this node propose
 	reads   []waitingRead
@@ -32,35 +28,27 @@ type waitingRead struct {
 }
 
 func newMachine(env *sim.Env) *machine {
-	m := &machine{env: env, delay: applyDelay.Get(env.Config), awaited: map[sim.NodeID]int{}}
-	m.timer = env.Timer(applyTimer, func() {
-		m.apply(m.backlog)
-		m.backlog = m.backlog[:0]
-	})
-	return m
+	return &machine{env: env, store: &kv.Store{}, members: members{ConfState: firstMembers(env.Config)}, awaited: map[sim.NodeID]int{}}
 }
 
-func (m *machine) commit(entries []*pb.Entry) {
-	switch {
-	case len(entries) == 0:
-	case m.delay == 0:
-		m.apply(entries)
-	default:
-		m.backlog = append(m.backlog, entries...)
-		if !m.timer.Running() {
-			m.timer.Reset(m.delay)
-		}
+func (m *machine) apply(entry *pb.Entry) {
+	m.applied = entry.GetIndex()
+	spec.Applied.Report(m.env, identify(entry))
+	if holdsRequest(entry) {
+		m.execute(decode(entry.GetData()))
 	}
 }
 
-func (m *machine) apply(entries []*pb.Entry) {
-	for _, entry := range entries {
-		m.applied = entry.GetIndex()
-		spec.Applied.Report(m.env, identify(entry))
-		if data := entry.GetData(); len(data) > 0 {
-			m.execute(decode(data))
-		}
-	}
+func (m *machine) encode() []byte { return encodeState(m.store, m.members.removed) }
+
+func (m *machine) restore(snapshot *pb.Snapshot) {
+	m.applied, m.members.ConfState = snapshot.GetMetadata().GetIndex(), snapshot.GetMetadata().GetConfState()
+	m.store, m.members.removed = decodeState(snapshot.GetData())
+	spec.Restored.Report(m.env, identifySnapshot(snapshot))
+}
+
+// answerReads answers those whose index has been applied by now.
+func (m *machine) answerReads() {
 	m.reads = slices.DeleteFunc(m.reads, func(r waitingRead) bool {
 		due := r.index <= m.applied
 		if due {

@@ -11,18 +11,20 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
+// messageKinds have the names of the built-in Raft as aliases, so that its scenarios fit.
 var messageKinds = []sim.MessageKind{
-	{Name: "MsgPreVote", Summary: "asks whether the sender could win the next term"},
-	{Name: "MsgPreVoteResp", Summary: "says whether it could"},
-	{Name: "MsgVote", Summary: "asks for a vote"},
-	{Name: "MsgVoteResp", Summary: "grants or rejects a vote"},
-	{Name: "MsgProp", Summary: "forwards a client's request to the leader"},
-	{Name: "MsgApp", Summary: "carries the leader's entries and commit index"},
-	{Name: "MsgAppResp", Summary: "acknowledges entries, or rejects them with a hint"},
-	{Name: "MsgHeartbeat", Summary: "asserts leadership, and confirms it for reads", Routine: true},
-	{Name: "MsgHeartbeatResp", Summary: "answers a heartbeat", Routine: true},
-	{Name: "MsgReadIndex", Summary: "asks the leader for a read's index"},
-	{Name: "MsgReadIndexResp", Summary: "gives the index that a follower must apply before it reads"},
+	{Name: "MsgPreVote", Aliases: []string{"PreVote"}, Summary: "asks whether the sender could win the next term"},
+	{Name: "MsgPreVoteResp", Aliases: []string{"PreVoteReply"}, Summary: "says whether it could"},
+	{Name: "MsgVote", Aliases: []string{"RequestVote"}, Summary: "asks for a vote"},
+	{Name: "MsgVoteResp", Aliases: []string{"VoteReply"}, Summary: "grants or rejects a vote"},
+	{Name: "MsgProp", Aliases: []string{"Forward"}, Summary: "forwards a client's request to the leader"},
+	{Name: "MsgApp", Aliases: []string{"AppendEntries"}, Summary: "carries the leader's entries and commit index"},
+	{Name: "MsgAppResp", Aliases: []string{"AppendReply"}, Summary: "acknowledges entries, or rejects them with a hint"},
+	{Name: "MsgSnap", Aliases: []string{"InstallSnapshot"}, Summary: "carries a snapshot, in place of entries that the leader no longer has"},
+	{Name: "MsgHeartbeat", Aliases: []string{"Heartbeat"}, Summary: "asserts leadership, and confirms it for reads", Routine: true},
+	{Name: "MsgHeartbeatResp", Aliases: []string{"HeartbeatReply"}, Summary: "answers a heartbeat", Routine: true},
+	{Name: "MsgReadIndex", Aliases: []string{"ReadIndex"}, Summary: "asks the leader for a read's index"},
+	{Name: "MsgReadIndexResp", Aliases: []string{"ReadIndexReply"}, Summary: "gives the index that a follower must apply before it reads"},
 }
 
 // message is the library's message with a kind and a description. It travels by reference.
@@ -51,9 +53,9 @@ func (m *message) String() string {
 	case pb.MsgPreVoteResp, pb.MsgVoteResp:
 		return fmt.Sprintf("%s granted=%t", term, !p.GetReject())
 	case pb.MsgProp, pb.MsgReadIndex:
-		return describeData(p.GetEntries()[0].GetData())
+		return describeEntry(p.GetEntries()[0])
 	case pb.MsgReadIndexResp:
-		return fmt.Sprintf("%s index=%d for %s", term, p.GetIndex(), describeData(p.GetEntries()[0].GetData()))
+		return fmt.Sprintf("%s index=%d for %s", term, p.GetIndex(), describeEntry(p.GetEntries()[0]))
 	case pb.MsgApp:
 		return fmt.Sprintf("%s prev=%s commit=%d entries=%s",
 			term, position(p.GetIndex(), p.GetLogTerm()), p.GetCommit(), describeEntries(p.GetEntries()))
@@ -62,6 +64,8 @@ func (m *message) String() string {
 			return fmt.Sprintf("%s rejected=%d hint=%s", term, p.GetIndex(), position(p.GetRejectHint(), p.GetLogTerm()))
 		}
 		return fmt.Sprintf("%s index=%d", term, p.GetIndex())
+	case pb.MsgSnap:
+		return term + " " + describeSnapshot(p.GetSnapshot())
 	case pb.MsgHeartbeat:
 		return fmt.Sprintf("%s commit=%d%s", term, p.GetCommit(), describeReads(p.GetContext()))
 	case pb.MsgHeartbeatResp:
@@ -87,7 +91,7 @@ const mostDescribed = 3
 func describeEntries(entries []*pb.Entry) string {
 	var parts []string
 	for _, entry := range entries[:min(len(entries), mostDescribed)] {
-		parts = append(parts, position(entry.GetIndex(), entry.GetTerm())+" "+describeData(entry.GetData()))
+		parts = append(parts, position(entry.GetIndex(), entry.GetTerm())+" "+describeEntry(entry))
 	}
 	if more := len(entries) - mostDescribed; more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", more))
@@ -95,10 +99,17 @@ func describeEntries(entries []*pb.Entry) string {
 	return "[" + strings.Join(parts, ", ") + "]"
 }
 
-func describeData(data []byte) string {
-	if len(data) == 0 {
-		return "no-op"
+func describeEntry(entry *pb.Entry) string {
+	switch {
+	case isChange(entry):
+		return describeChange(decodeChange(entry.GetData()))
+	case holdsRequest(entry):
+		request := decode(entry.GetData())
+		return request.String()
 	}
-	request := decode(data)
-	return request.String()
+	return "no-op"
+}
+
+func describeSnapshot(snapshot *pb.Snapshot) string {
+	return "snapshot=" + position(snapshot.GetMetadata().GetIndex(), snapshot.GetMetadata().GetTerm())
 }

@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
 
 	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -15,7 +17,10 @@ type node struct {
 	raw     *raft.RawNode
 	storage *storage
 	machine *machine
+	backlog backlog
 
+	async           bool
+	snapshotEvery   uint64
 	reads           string
 	heartbeat       time.Duration
 	electionTimeout clock.Range
@@ -27,14 +32,23 @@ type node struct {
 
 	inHand  readyInHand // the library hands out one Ready at a time
 	syncing bool        // inHand waits for the disk
+
+	heldSnapshots []*message // those that arrived while syncing
+	sentSnapshots []uint64   // to whom, since the last tick
+	lastJoined    uint64     // the index of the latest change that added a member
 }
 
 func boot(env *sim.Env) sim.Node {
 	c := env.Config
 	n := &node{
-		env: env, storage: openStorage(env), machine: newMachine(env),
+		env: env, storage: openStorage(env), machine: newMachine(env), backlog: backlog{delay: applyDelay.Get(c)},
+		async: storageMode.Get(c) == storeAsync, snapshotEvery: uint64(snapshotEvery.Get(c)),
 		reads: reads.Get(c), heartbeat: heartbeat.Get(c), electionTimeout: electionTimeout.Get(c),
 	}
+	if len(c.Group(spares)) > 0 && n.storage.last == 0 {
+		spec.Reconfigured.Report(env, n.machine.members.identify(0))
+	}
+	n.restore(n.storage.snapshot)
 	var err error
 	n.raw, err = raft.NewRawNode(libraryConfig(env, n.storage.memory))
 	must(err)
@@ -54,6 +68,13 @@ func (n *node) Receive(_ sim.NodeID, msg sim.Message) {
 }
 
 func (n *node) step(m *message) {
+	if n.stopped() {
+		return
+	}
+	if n.syncing && m.proto().GetType() == pb.MsgSnap {
+		n.heldSnapshots = append(n.heldSnapshots, m)
+		return
+	}
 	// The library's errors here only say that it dropped the message, as the network might have.
 	if err := n.raw.Step(m.forLibrary()); err != nil {
 		n.env.Logf("dropped %s: %v", m.Kind(), err)
@@ -68,17 +89,21 @@ func (n *node) step(m *message) {
 func (n *node) Inspect() sim.State {
 	status := n.raw.BasicStatus()
 	commit := status.GetCommit()
-	return sim.State{
-		Fields: []sim.Field{
-			{Name: "term", Value: status.GetTerm()},
-			{Name: "vote", Value: sim.NodeID(status.GetVote())},
-			{Name: "leader", Value: sim.NodeID(status.Lead)},
-			{Name: "commit", Value: commit},
-			{Name: "applied", Value: n.machine.applied},
-			{Name: "store", Value: n.machine.store.String()},
-		},
-		Log: n.storage.window(commit, n.machine.applied),
+	fields := []sim.Field{
+		{Name: "term", Value: status.GetTerm()},
+		{Name: "vote", Value: sim.NodeID(status.GetVote())},
+		{Name: "leader", Value: sim.NodeID(status.Lead)},
+		{Name: "commit", Value: commit},
+		{Name: "applied", Value: n.machine.applied},
 	}
+	if n.snapshotEvery > 0 {
+		fields = append(fields, sim.Field{Name: "snapshot", Value: n.storage.covered})
+	}
+	if membership.Get(n.env.Config) {
+		fields = append(fields, n.machine.members.fields()...)
+	}
+	fields = append(fields, sim.Field{Name: "store", Value: n.machine.store.String()})
+	return sim.State{Fields: fields, Log: n.storage.window(commit, n.machine.applied)}
 }
 
 // must turns an error that only a bug can cause into a violation.

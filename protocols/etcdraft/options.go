@@ -20,6 +20,12 @@ const (
 	readLocally = "local"
 )
 
+// The ways to write to the disk.
+const (
+	storeSync  = "sync"
+	storeAsync = "async"
+)
+
 const ms = time.Millisecond
 
 var (
@@ -67,6 +73,22 @@ var (
 		Summary: "how far applying may lag behind committing",
 		Draw:    []time.Duration{0, 2 * ms, 20 * ms},
 	}
+	snapshotEvery = &sim.Option[int]{
+		Name:    "snapshot-every",
+		Summary: "how many applied entries a node gathers before it replaces them with a snapshot; 0 is never",
+		Draw:    []int{0, 0, 2, 3, 5, 20},
+	}
+	membership = &sim.Option[bool]{
+		Name:    "membership",
+		Summary: "an operator may add, promote, demote and remove nodes, singly or by joint consensus",
+		Draw:    []bool{false, true},
+	}
+	storageMode = &sim.Option[string]{
+		Name:    "storage",
+		Summary: "whether a Ready waits for its sync, or the library runs ahead of the disk with AsyncStorageWrites",
+		Default: storeSync,
+		Unsafe:  []string{storeAsync},
+	}
 )
 
 func atLeast[T int | time.Duration](least T) func(T) error {
@@ -90,6 +112,23 @@ func validate(c *sim.Config) error {
 	return nil
 }
 
+// tune keeps a seed from drawing membership changes without pre-vote, when a removed node can raise
+// the term for ever. It turns both options back, so that one which a user has stated, and which is
+// put back afterwards, decides.
+func tune(s *sim.Scenario) {
+	switch changes, named := s.Options[membership.Name]; {
+	case changes == "false":
+		delete(s.Nodes.ByGroup, spares)
+	case named && s.Options[preVote.Name] == "false":
+		s.Options[membership.Name], s.Options[preVote.Name] = "false", "true"
+	}
+}
+
+// survives counts only on a membership that cannot change.
+func survives(c *sim.Config, down []sim.NodeID) bool {
+	return len(down) == 0 || !membership.Get(c) && 2*len(down) < len(c.Group(founders))
+}
+
 func electionTicks(c *sim.Config) int {
 	return int(min(electionTimeout.Get(c).Min/heartbeat.Get(c), math.MaxInt32))
 }
@@ -109,6 +148,8 @@ func libraryConfig(env *sim.Env, storage raft.Storage) *raft.Config {
 		ElectionTick:             electionTicks(c),
 		CheckQuorum:              checkQuorum.Get(c),
 		PreVote:                  preVote.Get(c),
+		AsyncStorageWrites:       storageMode.Get(c) == storeAsync,
+		StepDownOnRemoval:        true,
 		MaxInflightMsgs:          mostInFlight,
 		MaxCommittedSizePerReady: math.MaxUint64, // or else MaxSizePerMsg would limit applying too
 	}

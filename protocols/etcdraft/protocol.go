@@ -23,23 +23,32 @@ var Protocol = &sim.Protocol{
 	Boot:     boot,
 	Workload: kv.Workload,
 	Groups: []sim.Group{
-		{Name: "node", Summary: "a voting member of the cluster", Default: 3, Least: 1, Draw: []int{3, 4, 5}},
+		{Name: founders, Summary: "a voting member of the cluster from the start", Default: 3, Least: 1, Draw: []int{3, 4, 5}},
+		{Name: spares, Summary: "a node that waits to be added, with the option membership", Draw: []int{0, 1, 2}},
 	},
 	Roles:    spec.Roles,
-	Options:  []sim.AnyOption{reads, checkQuorum, preVote, heartbeat, electionTimeout, batch, applyDelay},
+	Options:  []sim.AnyOption{reads, checkQuorum, preVote, heartbeat, electionTimeout, batch, applyDelay, snapshotEvery, membership, storageMode},
+	Commands: commands,
 	Messages: messageKinds,
 	Timers: []sim.TimerKind{
 		{Name: electionTimer, Summary: "no leader has been heard from, so the node campaigns", FireEarly: true},
 		{Name: tickTimer, Summary: "one tick of the library's clock, at which a leader sends heartbeats", Routine: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true},
 	},
-	Facts:    append(slices.Clip(spec.Facts), spec.FirstCommit),
+	Facts:    slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched, enteredJoint}),
 	Stats:    spec.Stats,
-	Monitors: spec.Monitors,
+	Monitors: slices.Concat(spec.Monitors, spec.MembershipMonitors),
 	Validate: validate,
 	Timeout:  func(c *sim.Config) time.Duration { return electionTimeout.Get(c).Min },
-	Survives: func(c *sim.Config, down []sim.NodeID) bool { return 2*len(down) < len(c.Nodes) },
+	Tune:     tune,
+	Survives: survives,
 }
+
+// The groups.
+const (
+	founders = "node"
+	spares   = "spare"
+)
 
 const (
 	electionTimer = "election"

@@ -3,6 +3,7 @@ package etcdraft
 import (
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
+	"go.etcd.io/raft/v3/tracker"
 
 	"github.com/simrun/simrun/protocols/raft/spec"
 	"github.com/simrun/simrun/sim"
@@ -18,13 +19,14 @@ type readyInHand struct {
 // must, send, apply, advance. During a sync the node goes on stepping messages, as under
 // [raft.Node], and their effects gather in the next Ready.
 func (n *node) work() {
+	if n.async {
+		n.workAsync()
+		return
+	}
 	for !n.syncing && n.raw.HasReady() {
 		n.inHand = readyInHand{n.raw.Ready(), n.standing}
-		n.storage.save(n.inHand.HardState, n.inHand.Entries)
-		if state := n.inHand.HardState; state != nil {
-			n.reportFirstCommit(state.GetCommit())
-		}
-		if n.inHand.MustSync {
+		n.save(record{n.inHand.HardState, n.inHand.Snapshot, n.inHand.Entries})
+		if n.inHand.MustSync || n.inHand.Snapshot != nil {
 			n.syncing = true
 			n.env.Disk().Sync(n.synced)
 			return
@@ -36,7 +38,19 @@ func (n *node) work() {
 func (n *node) synced() {
 	n.syncing = false
 	n.finish(&n.inHand)
+	n.stepHeldSnapshots()
 	n.work()
+}
+
+func (n *node) save(r record) {
+	if r.Snapshot != nil {
+		// It covers all that waits, and the library already has its membership.
+		n.backlog.entries = n.backlog.entries[:0]
+	}
+	n.storage.save(r)
+	if r.State != nil {
+		n.reportFirstCommit(r.State.GetCommit())
+	}
 }
 
 func (n *node) finish(ready *readyInHand) {
@@ -47,8 +61,10 @@ func (n *node) finish(ready *readyInHand) {
 	for _, state := range ready.ReadStates {
 		n.confirmRead(state)
 	}
-	n.machine.commit(ready.CommittedEntries)
+	n.restore(ready.Snapshot)
+	n.commit(ready.CommittedEntries)
 	n.raw.Advance(ready.Ready)
+	n.compactIfDue()
 	if role := n.standing.role; role == spec.PreCandidate || role == spec.Candidate {
 		n.observe() // its own vote, which Advance counts, may have decided the election
 	}
@@ -58,6 +74,12 @@ func (n *node) reportFirstCommit(commit uint64) {
 	if term := n.standing.term; n.leads() && n.committedIn < term && n.storage.termOf(commit) == term {
 		n.committedIn = term
 		spec.FirstCommit.Report(n.env, spec.Progress{Term: term, Index: int(commit)})
+	}
+}
+
+func (n *node) reportMatch(id uint64, _ raft.ProgressType, progress tracker.Progress) {
+	if follower := sim.NodeID(id); follower != n.env.ID() && progress.Match > 0 {
+		spec.Matched.Report(n.env, spec.Match{Term: n.standing.term, Follower: follower, Index: int(progress.Match)})
 	}
 }
 
@@ -73,6 +95,14 @@ func (n *node) reportOwnPromises(ready *readyInHand) {
 }
 
 func (n *node) send(m *pb.Message) {
+	n.reportPromise(m)
+	if m.GetType() == pb.MsgSnap {
+		n.sentSnapshots = append(n.sentSnapshots, m.GetTo())
+	}
+	n.env.Send(sim.NodeID(m.GetTo()), (*message)(m))
+}
+
+func (n *node) reportPromise(m *pb.Message) {
 	to, term := sim.NodeID(m.GetTo()), int(m.GetTerm())
 	switch {
 	case m.GetReject():
@@ -81,5 +111,4 @@ func (n *node) send(m *pb.Message) {
 	case m.GetType() == pb.MsgAppResp && m.GetIndex() > 0: // with no index, it only tells an old leader the term
 		spec.Acknowledged.Report(n.env, spec.Progress{Term: term, Index: int(m.GetIndex())})
 	}
-	n.env.Send(to, (*message)(m))
 }

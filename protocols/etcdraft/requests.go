@@ -12,6 +12,8 @@ import (
 // that was asked answers from its own state machine.
 func (n *node) serve(request *sim.Request) {
 	switch {
+	case n.stopped():
+		n.env.Refuse(request, 0)
 	case !kv.IsRead(request.Op) || n.reads == readByLog:
 		n.propose(request)
 	case n.reads == readLocally && n.leads():

@@ -20,16 +20,21 @@ type storage struct {
 	state  *pb.HardState // the latest written, or nil
 	last   uint64        // index in the log
 
+	snapshot *pb.Snapshot // the latest written, or nil
+	covered  uint64       // its index
+
 	// The entries from unsyncedFrom on are safe once the disk has synced up to entriesMark.
 	unsyncedFrom uint64
 	entriesMark  disk.Mark
 }
 
 // record is what one Ready writes. It reaches the disk whole or not at all, so a commit index never
-// survives a crash without its entries, nor entries without their term.
+// survives a crash without its entries, nor entries without their term, nor a snapshot without a
+// commit index that covers it.
 type record struct {
-	State   *pb.HardState // nil if unchanged
-	Entries []*pb.Entry   // they replace all from the first one's index on
+	State    *pb.HardState // nil if unchanged
+	Snapshot *pb.Snapshot  // nil, or it replaces the whole log
+	Entries  []*pb.Entry   // they replace all from the first one's index on
 }
 
 func (*record) Kind() string { return "Ready" }
@@ -38,6 +43,9 @@ func (r *record) String() string {
 	var parts []string
 	if s := r.State; s != nil {
 		parts = append(parts, fmt.Sprintf("term=%d vote=%v commit=%d", s.GetTerm(), sim.NodeID(s.GetVote()), s.GetCommit()))
+	}
+	if r.Snapshot != nil {
+		parts = append(parts, describeSnapshot(r.Snapshot))
 	}
 	if len(r.Entries) > 0 {
 		parts = append(parts, "entries="+describeEntries(r.Entries))
@@ -49,11 +57,7 @@ func (r *record) String() string {
 // index 0. Terms and indexes so count from 1, as in the paper.
 func openStorage(env *sim.Env) *storage {
 	s := &storage{env: env, memory: raft.NewMemoryStorage()}
-	members := &pb.ConfState{}
-	for _, id := range env.Config.Nodes {
-		members.Voters = append(members.Voters, uint64(id))
-	}
-	must(s.memory.ApplySnapshot(&pb.Snapshot{Metadata: &pb.SnapshotMetadata{ConfState: members}}))
+	must(s.memory.ApplySnapshot(&pb.Snapshot{Metadata: &pb.SnapshotMetadata{ConfState: firstMembers(env.Config)}}))
 
 	records := env.Disk().Records()
 	for _, r := range records {
@@ -70,6 +74,11 @@ func (s *storage) load(r *record) {
 		s.state = r.State
 		must(s.memory.SetHardState(r.State))
 	}
+	if r.Snapshot != nil {
+		s.snapshot, s.covered = r.Snapshot, r.Snapshot.GetMetadata().GetIndex()
+		s.last = s.covered
+		must(s.memory.ApplySnapshot(r.Snapshot))
+	}
 	if len(r.Entries) > 0 {
 		s.last = r.Entries[len(r.Entries)-1].GetIndex()
 		must(s.memory.Append(r.Entries))
@@ -77,7 +86,7 @@ func (s *storage) load(r *record) {
 }
 
 func (s *storage) reportRecovery() {
-	found := spec.Recovery{Term: int(s.state.GetTerm()), Vote: sim.NodeID(s.state.GetVote())}
+	found := spec.Recovery{Term: int(s.state.GetTerm()), Vote: sim.NodeID(s.state.GetVote()), Snapshot: identifySnapshot(s.snapshot)}
 	for _, entry := range s.newest(s.last) {
 		found.Log = append(found.Log, identify(entry))
 	}
@@ -85,23 +94,29 @@ func (s *storage) reportRecovery() {
 }
 
 // save writes, and does not sync.
-func (s *storage) save(state *pb.HardState, entries []*pb.Entry) {
-	if state == nil && len(entries) == 0 {
+func (s *storage) save(r record) {
+	entries := r.Entries
+	if r.State == nil && r.Snapshot == nil && len(entries) == 0 {
 		return
 	}
 	oldState, oldLast := s.state, s.last
-	r := &record{state, entries}
-	s.env.Disk().Append(r)
-	s.load(r)
+	s.env.Disk().Append(new(r))
+	s.load(&r)
 
 	term := int(s.state.GetTerm())
 	if s.state.GetTerm() != oldState.GetTerm() || s.state.GetVote() != oldState.GetVote() {
 		spec.Saved.Report(s.env, spec.Vote{Term: term, For: sim.NodeID(s.state.GetVote())})
 	}
+	if r.Snapshot != nil {
+		if s.covered < oldLast {
+			spec.Truncated.Report(s.env, spec.Truncation{From: int(s.covered) + 1})
+		}
+		spec.Installed.Report(s.env, identifySnapshot(r.Snapshot))
+	}
 	if len(entries) > 0 {
 		first := entries[0].GetIndex()
 		s.unsyncedFrom, s.entriesMark = first, s.env.Disk().Written()
-		if first <= oldLast {
+		if first <= oldLast && r.Snapshot == nil {
 			spec.Truncated.Report(s.env, spec.Truncation{From: int(first)})
 		}
 	}
@@ -113,6 +128,17 @@ func (s *storage) save(state *pb.HardState, entries []*pb.Entry) {
 	}
 }
 
+// compact rewrites the disk with a snapshot in place of the log up to index. It needs no sync,
+// since a crash leaves either the old records or the new one.
+func (s *storage) compact(index uint64, members *pb.ConfState, data []byte) {
+	snapshot, err := s.memory.CreateSnapshot(index, members, data)
+	must(err)
+	must(s.memory.Compact(index))
+	s.snapshot, s.covered = snapshot, index
+	s.env.Disk().Rewrite(&record{s.state, snapshot, s.newest(s.last)})
+	spec.Compacted.Report(s.env, identifySnapshot(snapshot))
+}
+
 func (s *storage) termOf(index uint64) int {
 	term, err := s.memory.Term(index)
 	must(err)
@@ -121,10 +147,10 @@ func (s *storage) termOf(index uint64) int {
 
 // newest returns the end of the log: count entries, or all that there are.
 func (s *storage) newest(count uint64) []*pb.Entry {
-	if s.last == 0 {
+	if s.last == s.covered {
 		return nil
 	}
-	entries, err := s.memory.Entries(s.last-min(count, s.last)+1, s.last+1, math.MaxUint64)
+	entries, err := s.memory.Entries(s.last-min(count, s.last-s.covered)+1, s.last+1, math.MaxUint64)
 	must(err)
 	return entries
 }
@@ -142,7 +168,7 @@ func (s *storage) window(commit, applied uint64) []sim.Slot {
 		case index <= commit:
 			stage = sim.Committed
 		}
-		slots = append(slots, sim.Slot{Index: int(index), Epoch: int(entry.GetTerm()), Value: describeData(entry.GetData()), Stage: stage})
+		slots = append(slots, sim.Slot{Index: int(index), Epoch: int(entry.GetTerm()), Value: describeEntry(entry), Stage: stage})
 	}
 	return slots
 }

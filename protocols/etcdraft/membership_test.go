@@ -1,0 +1,90 @@
+package etcdraft_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simrun/simrun/internal/prototest"
+	"github.com/simrun/simrun/search"
+)
+
+// orders returns steps that give the leader commands such as "promote n4", 100ms apart.
+func orders(commands ...string) string {
+	var steps strings.Builder
+	for i, command := range commands {
+		action, arg, _ := strings.Cut(command, " ")
+		fmt.Fprintf(&steps, "\n  - {at: %dms, act: {node: leader, action: %s, arg: %q}}", 200+100*i, action, arg)
+	}
+	return steps.String()
+}
+
+const withSpares = "nodes: {node: 3, spare: 2}\n"
+
+func TestCommandsChangeTheMembers(t *testing.T) {
+	for commands, want := range map[string]string{
+		"add-learner n4":                                  "[n1, n2, n3]  [n4]",
+		"add-learner n4, promote n4, remove n3":           "[n1, n2, n4]  []",
+		"demote n3":                                       "[n1, n2]  [n3]",
+		"add-learner n4, add-learner n5, replace n1":      "[n2, n3, n4, n5]  []",
+		"add-learner n4, enter-joint n3, add-learner n5":  "[n1, n2, n4] [n1, n2, n3] []",
+		"add-learner n4, enter-joint n3, leave-joint":     "[n1, n2, n4]  [n3]",
+		"remove n3, add-learner n3":                       "[n1, n2]  []",
+		"promote n4, demote n4, remove n4, leave-joint":   "[n1, n2, n3]  []",
+		"add-learner n3":                                  "[n1, n2, n3]  []",
+		"remove n3, remove n2, remove n1, add-learner n4": "[n1]  [n4]",
+	} {
+		for _, options := range []string{"storage: sync", "storage: async, apply-delay: 20ms", "snapshot-every: 2, apply-delay: 20ms"} {
+			story := withSpares + "options: {membership: true, " + options + "}" + n1Leads + orders(strings.Split(commands, ", ")...)
+			shown := lastShown(t, story, 2)
+			if strings.Contains(commands, "remove n2") {
+				shown = lastShown(t, story, 1)
+			}
+			assert.Equal(t, want, shown["voters"]+" "+shown["outgoing"]+" "+shown["learners"], "%s with %s", commands, options)
+		}
+	}
+}
+
+func TestCommandsNeedTheOption(t *testing.T) {
+	prototest.Run(t, protocol, n1Leads+orders("remove n3")+"\nexpect: {facts: {Reconfigured: 0}}")
+}
+
+func TestANewMemberGetsASnapshotThatListsIt(t *testing.T) {
+	prototest.Run(t, protocol, withSpares+"options: {membership: true, snapshot-every: 2}"+n1Leads+orders("add-learner n4")+`
+  - {at: 800ms, client: c2, via: n4, get: {key: x}, returns: 1}
+expect: {facts: {Installed: 1}}`)
+}
+
+func TestManyChangesUnderChaos(t *testing.T) {
+	changes := orders("add-learner n4", "promote n4", "add-learner n5", "enter-joint n3", "leave-joint", "demote n4",
+		"promote n3", "replace n5", "demote n3", "remove n4", "promote n3")
+	for _, storage := range storages {
+		prototest.Clean(t, protocol, withSpares+"chaos: all\noptions: {membership: true, storage: "+storage+"}\nsteps:"+changes, 25)
+	}
+}
+
+func TestRemovingOneOfTwoVotersCanStall(t *testing.T) {
+	prototest.Run(t, protocol, testdata(t, "two-voters"))
+}
+
+func TestSeedsDrawMembershipOnlyWithPreVoteUnlessBothAreStated(t *testing.T) {
+	for _, stated := range []string{"{}", "{membership: true}", "{pre-vote: false}", "{membership: true, pre-vote: false}"} {
+		template := prototest.Parse(t, protocol, "chaos: all\noptions: "+stated)
+		for seed := range uint64(20) {
+			s, err := search.Generate(protocol, template, seed)
+			require.NoError(t, err)
+			assert.Equal(t, len(template.Options) == 2, s.Options["membership"] == "true" && s.Options["pre-vote"] == "false", stated)
+		}
+	}
+}
+
+func TestRemovalsCanReachTheStaleReadOfALoneVoter(t *testing.T) {
+	story := "options: {membership: true}\ndisk: {sync: 10ms}" + n1Leads + orders("remove n3", "remove n2") + `
+  - {at: 500ms, client: c1, via: n1, put: {key: x, value: 2}}
+  - {when: previous, restart: n1}
+  - {when: {fact: Elected, where: {term: 2}}, client: c2, via: n1, get: {key: x}}`
+	assert.Equal(t, "read-index", prototest.Catches(t, protocol, story, 50).Property)
+}

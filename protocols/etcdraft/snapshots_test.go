@@ -1,0 +1,56 @@
+package etcdraft_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/internal/prototest"
+	"github.com/simrun/simrun/sim"
+)
+
+var storages = []string{"sync", "async"}
+
+// lastShown returns the fields of a node's last Inspect, as text.
+func lastShown(t *testing.T, text string, node sim.NodeID) map[string]string {
+	t.Helper()
+	var fields []sim.Field
+	for _, e := range trace(t, text, true) {
+		if status, ok := e.Value.(sim.Status); ok && e.Node == node {
+			fields = status.Fields
+		}
+	}
+	shown := map[string]string{}
+	for _, field := range fields {
+		shown[field.Name] = dump.Text(field.Value)
+	}
+	return shown
+}
+
+const n3FallsBehind = `
+  - {when: previous, crash: n3, for: 200ms}
+  - {at: 150ms, client: c1, via: n1, put: {key: y, value: two}, expect: ok}
+  - {when: previous, client: c1, via: n1, put: {key: x, value: 3}, expect: ok}`
+
+func TestAFollowerCatchesUpFromASnapshotThoughTheFirstIsLost(t *testing.T) {
+	for _, storage := range storages {
+		shown := lastShown(t, "settle: 0s\noptions: {snapshot-every: 2, storage: "+storage+"}"+n1Leads+n3FallsBehind+`
+  - {at: 0s, drop: {type: InstallSnapshot, count: 1}}
+  - {at: 800ms, client: c2, via: n3, get: {key: y}, returns: two}
+expect: {facts: {Installed: 1}}`, 3)
+		assert.Equal(t, "4", shown["snapshot"], storage)
+	}
+}
+
+func TestASnapshotKeepsSessionsAcrossARestart(t *testing.T) {
+	for _, storage := range storages {
+		prototest.Run(t, protocol, "options: {snapshot-every: 1, storage: "+storage+"}"+n1Leads+`
+  - {at: 150ms, duplicate: {type: Request, from: c1, delay: 650ms}}
+  - {at: 150ms, client: c1, via: n1, put: {key: x, value: 2}, expect: ok}
+  - {when: previous, client: c2, via: n1, put: {key: x, value: 3}, expect: ok}
+  - {at: 250ms, restart: nodes}
+  - {at: 950ms, client: c2, get: {key: x}, returns: 3}
+expect: {facts: {Restored: 3..}}`)
+	}
+}
