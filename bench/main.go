@@ -34,6 +34,8 @@ var benchmarks = []benchmark{
 	{"engine", "the cost of an event, against the least that one can cost", engine},
 	{"sweeps", "each protocol's runs under chaos, and its speed against Raft's", sweeps},
 	{"shrink", "how small failures get, and how fast", shrink},
+	{"zoo", "how soon each known bug is caught, and by what", zoo},
+	{"rates", "how often each known bug is caught, for tuning the generator", rates},
 	{"history", "the cost of checking a recorded history, as it grows tenfold", longHistory},
 	{"viewer", "how fast a long run opens and scrubs (needs Node.js, Chromium, and npm ci in view)", viewer},
 }
@@ -59,8 +61,12 @@ func main() {
 	}
 }
 
-// only narrows a benchmark to the rows that contain it, as in `go run ./bench shrink=paxos`.
+// only narrows a benchmark to the rows that contain one of some words, as in `go run ./bench zoo=paxos,vote`.
 var only string
+
+func wanted(row string) bool {
+	return slices.ContainsFunc(strings.Split(only, ","), func(word string) bool { return strings.Contains(row, word) })
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

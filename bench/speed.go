@@ -124,7 +124,7 @@ func shrink() {
 	const failures = 20
 	heading("Target", "Steps", "Operations", "Nodes", "Events", "CPU-seconds")
 	for _, target := range []string{"raft --set reads=local", "etcd-raft --set reads=lease", "threepc --set termination=timeout", "paxos --bug ignore-accepted-value"} {
-		if !strings.Contains(target, only) {
+		if !wanted(target) {
 			continue
 		}
 		words := strings.Fields(target)

@@ -8,7 +8,7 @@ import (
 
 // leastPiece trades Porcupine's cost per call against its cost per operation, which grows with
 // the length of the piece.
-const leastPiece = 32
+const leastPiece = 28
 
 // piece is a stretch of one key's history that can be judged alone.
 type piece[S comparable] struct {

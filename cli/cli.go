@@ -35,12 +35,9 @@ const (
 	exitInterrupted  = 130
 )
 
-// heapFloor keeps the collector from running all the time on the tiny heap of a short run.
-const heapFloor = 32 << 20
-
 // Main runs the command line on the given protocols, and ends the process.
 func Main(protocols ...*sim.Protocol) {
-	floor := make([]byte, heapFloor) // never touched, so it takes no memory
+	floor := prepareHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	a := &app{reader: scenarios.Reader{Protocols: protocols}, out: os.Stdout, errOut: os.Stderr}
