@@ -68,7 +68,7 @@ func (n *node) followConfiguration() {
 // mayStand is true of voters, and of a node whose removal is not known to be committed: the others
 // may lack that entry, and so still need a vote that this node's newer log denies them.
 func (n *node) mayStand() bool {
-	return slices.ContainsFunc(n.configs.since(min(n.commit, n.config.Index)), func(c *configuration) bool {
+	return slices.ContainsFunc(n.configs.since(n.commit), func(c *configuration) bool {
 		return c.Voters.includes(n.id)
 	})
 }

@@ -75,17 +75,17 @@ func (n *node) pursueChanges() {
 }
 
 func (l *leader) startChanges() {
-	var waiting []change
-	for _, c := range l.changes {
+	changes := l.changes
+	l.changes = nil
+	for _, c := range changes {
 		if !l.lastChangeIsCommitted() || !l.hasRuledOutRivalChanges() || l.awaitsLearner(c) {
-			waiting = append(waiting, c)
+			l.changes = append(l.changes, c)
 		} else if next := l.configurationAfter(c); next != nil {
 			l.reconfigure(next, c)
 		} else {
 			l.env.Logf("%s %v does not apply to %v", c.Command, c.Node, l.config)
 		}
 	}
-	l.changes = waiting
 }
 
 // lastChangeIsCommitted keeps changes one at a time. Until then some nodes may go by the

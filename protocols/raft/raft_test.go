@@ -27,12 +27,20 @@ func TestPassesOnClustersThatSeedsDoNotDraw(t *testing.T) {
 	}
 }
 
-func TestSweepsCatchEachBugAndLocalReads(t *testing.T) {
+func TestSweepsCatchTheShallowBugsAndLocalReads(t *testing.T) {
 	for setting, properties := range map[string][]string{
-		"bugs: [vote-counted-twice]":        {"election-safety", "leader-completeness"},
-		"bugs: [follower-acks-before-sync]": {"durability"},
-		"bugs: [retry-applied-twice]":       {"linearizability"},
-		"options: {reads: local}":           {"linearizability"},
+		"bugs: [vote-counted-twice]":         {"election-safety", "leader-completeness", "commit-safety"},
+		"bugs: [same-term-clears-vote]":      {"durability"},
+		"bugs: [vote-not-durable]":           {"durability"},
+		"bugs: [truncate-on-every-append]":   {"durability"},
+		"bugs: [compaction-drops-vote]":      {"durability"},
+		"bugs: [overlapping-config-changes]": {"quorum-overlap"},
+		"bugs: [read-before-first-commit]":   {"read-index", "linearizability"},
+		"bugs: [read-ack-reused]":            {"read-index"},
+		"bugs: [reply-matched-by-index]":     {"linearizability"},
+		"bugs: [follower-acks-before-sync]":  {"durability"},
+		"bugs: [retry-applied-twice]":        {"linearizability"},
+		"options: {reads: local}":            {"linearizability"},
 	} {
 		t.Run(setting, func(t *testing.T) {
 			assert.Contains(t, properties, prototest.Catches(t, raft.Protocol, "chaos: all\n"+setting, 2000).Property)
@@ -67,8 +75,19 @@ type idle struct{}
 
 func (idle) Receive(sim.NodeID, sim.Message) {}
 
+func lastStatusOfN1(t *testing.T, scenario string) (last sim.Status) {
+	t.Helper()
+	_, err := sim.Run(raft.Protocol, prototest.Parse(t, raft.Protocol, scenario), sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+		if e.Kind == sim.Inspected && e.Node == 1 {
+			last = e.Value.(sim.Status)
+		}
+	}})
+	require.NoError(t, err)
+	return last
+}
+
 func TestInspectShowsHowFarEachEntryHasCome(t *testing.T) {
-	s := prototest.Parse(t, raft.Protocol, `
+	last := lastStatusOfN1(t, `
 options: {apply-delay: 300ms, check-quorum: false}
 duration: 700ms
 settle: 0s
@@ -80,13 +99,6 @@ steps:
   - {at: 550ms, client: c2, via: n1, put: {key: x, value: 2}}
   - {at: 600ms, stall: n1}
   - {at: 600ms, client: c3, via: n1, put: {key: x, value: 3}}`)
-	var last sim.Status
-	_, err := sim.Run(raft.Protocol, s, sim.Options{Inspect: true, Trace: func(e *sim.Event) {
-		if e.Kind == sim.Inspected && e.Node == 1 {
-			last = e.Value.(sim.Status)
-		}
-	}})
-	require.NoError(t, err)
 	var stages []sim.Stage
 	for _, slot := range last.Log {
 		stages = append(stages, slot.Stage)

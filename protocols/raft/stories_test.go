@@ -67,7 +67,7 @@ func TestAWipedFollowerIsSentTheWholeLog(t *testing.T) {
   - {at: 600ms, client: c1, via: n3, get: {key: x}, returns: 1}`)
 }
 
-func TestBacktrackingSkipsAConflictingTermAndKeepsWhatIsShared(t *testing.T) {
+func TestBacktrackingSkipsAConflictingTermInOneStep(t *testing.T) {
 	story(t, "batch: 1", "Truncated: 1", `
   - {at: 200ms, isolate: n1, for: 2s}
   - {at: 200ms, client: c2, via: n1, put: {key: y, value: 1}, note: entries 3 to 5 reach nobody}
