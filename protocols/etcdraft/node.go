@@ -75,6 +75,9 @@ func (n *node) step(m *message) {
 		n.heldSnapshots = append(n.heldSnapshots, m)
 		return
 	}
+	if m.proto().GetType() == pb.MsgReadIndex {
+		n.reportOwnAffirmation()
+	}
 	// The library's errors here only say that it dropped the message, as the network might have.
 	if err := n.raw.Step(m.forLibrary()); err != nil {
 		n.env.Logf("dropped %s: %v", m.Kind(), err)

@@ -35,7 +35,7 @@ var Protocol = &sim.Protocol{
 		{Name: tickTimer, Summary: "one tick of the library's clock, at which a leader sends heartbeats", Routine: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true},
 	},
-	Facts:    slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Matched, enteredJoint}),
+	Facts:    slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched, enteredJoint}),
 	Stats:    spec.Stats,
 	Monitors: slices.Concat(spec.Monitors, spec.MembershipMonitors),
 	Validate: validate,

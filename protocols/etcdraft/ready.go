@@ -106,6 +106,8 @@ func (n *node) reportPromise(m *pb.Message) {
 	to, term := sim.NodeID(m.GetTo()), int(m.GetTerm())
 	switch {
 	case m.GetReject():
+	case m.GetType() == pb.MsgHeartbeatResp:
+		spec.Affirmed.Report(n.env, spec.Election{Term: term})
 	case m.GetType() == pb.MsgVoteResp:
 		spec.Voted.Report(n.env, spec.Vote{Term: term, For: to})
 	case m.GetType() == pb.MsgAppResp && m.GetIndex() > 0: // with no index, it only tells an old leader the term

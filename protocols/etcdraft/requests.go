@@ -45,7 +45,15 @@ func (n *node) askReadIndex(request *sim.Request) {
 	if n.reads == readByIndex {
 		spec.ReadAsked.Report(n.env, spec.Read{Request: request.ID})
 	}
+	n.reportOwnAffirmation()
 	n.raw.ReadIndex(encode(request))
+}
+
+// reportOwnAffirmation reports that a leader counts itself among those who confirm a read.
+func (n *node) reportOwnAffirmation() {
+	if n.leads() {
+		spec.Affirmed.Report(n.env, spec.Election{Term: n.standing.term})
+	}
 }
 
 func (n *node) confirmRead(state raft.ReadState) {
