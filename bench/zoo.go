@@ -24,7 +24,7 @@ const (
 	rangeWidth   = 1_000_000
 	attemptLimit = 20 * time.Second
 	contrastTime = 5 * time.Second
-	rateTime     = 3 * time.Second
+	rateTime     = 8 * time.Second
 )
 
 // hunt runs seeds, as a sweep does, until stop says so or the CPU time is up.

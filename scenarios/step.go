@@ -105,7 +105,7 @@ func (d *decoder) trigger(stated map[string]entry, path string) (*sim.Trigger, e
 	}
 	if trigger.Previous = suggest.Same(when.value.Value, "previous"); !trigger.Previous {
 		return nil, errorAt(when.value, join(path, "when"),
-			fmt.Errorf("%s is not a trigger; write previous, {fact: NAME}, {send: TYPE} or {deliver: TYPE}, or use at for a time", describe(when.value)))
+			fmt.Errorf("%s is not a trigger; write previous, {fact: NAME}, {role: NAME}, {send: TYPE} or {deliver: TYPE}, or use at for a time", describe(when.value)))
 	}
 	return trigger, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/random"
 	"github.com/simrun/simrun/sim"
 )
@@ -31,6 +32,7 @@ var moves = []move{
 	{"crash", 4, one, nil, (*generator).crash},
 	{"crash", 2, one, nil, (*generator).bounce},
 	{"crash", 1, many, nil, (*generator).powerCut},
+	{"crash", 3, many, (*generator).mayKeepDown, (*generator).kill},
 	{"pause", 3, one, nil, (*generator).pause},
 	{"partition", 4, one, nil, (*generator).isolate},
 	{"partition", 3, many, nil, (*generator).split},
@@ -40,6 +42,7 @@ var moves = []move{
 	{"loss", 1, none, nil, (*generator).dropSome},
 	{"delay", 2, many, nil, (*generator).hold},
 	{"delay", 2, none, nil, (*generator).slow},
+	{"delay", 2, none, nil, (*generator).fog},
 	{"duplicate", 1, none, nil, (*generator).duplicateLate},
 	{"clock", 1, none, nil, (*generator).skew},
 	{"clock", 1, none, nil, (*generator).jump},
@@ -50,6 +53,9 @@ var moves = []move{
 }
 
 func (g *generator) lasting(action sim.Action) []sim.Step {
+	if g.lanes == nil && g.percent(7) {
+		return []sim.Step{{Do: action}} // until settling
+	}
 	return []sim.Step{{Do: action, For: g.length()}}
 }
 
@@ -66,27 +72,39 @@ func (g *generator) moment() time.Duration {
 
 func (g *generator) anyNode() sim.Target { return sim.TargetOf(pick(g, g.config.Nodes...)) }
 
-// victim aims at whoever matters most: the node that set off the cue, or the holder of a role.
 func (g *generator) victim() sim.Target {
+	if g.aim == "" {
+		g.aim = g.drawVictim()
+	}
+	return g.aim
+}
+
+// drawVictim aims at whoever matters most: the node that set off the cue, or the holder of a role.
+func (g *generator) drawVictim() sim.Target {
 	if cue := g.cue; cue != nil && g.percent(75) {
-		if cue.Fact == "" && cue.Send != "Reply" && cue.Deliver != "Request" && g.percent(25) {
+		if cue.Send+cue.Deliver != "" && cue.Send != "Reply" && cue.Deliver != "Request" && g.percent(25) {
 			return sim.Peer
 		}
 		return sim.It
 	}
 	roles := g.protocol.Roles
 	switch {
-	case len(roles) == 0 || g.percent(40):
+	case len(roles) == 0 || g.percent(30):
 		return g.anyNode()
-	case slices.Contains(roles, string(sim.Leader)) && g.percent(75):
-		return pick(g, sim.Leader, sim.Leader, sim.Leader, sim.OldLeader)
+	case g.hasLeader() && g.percent(85):
+		return pick(g, sim.Leader, sim.Leader, sim.Leader, sim.Leader, sim.OldLeader)
 	}
 	return sim.Target(pick(g, roles...))
 }
 
+func (g *generator) hasLeader() bool { return slices.Contains(g.protocol.Roles, string(sim.Leader)) }
+
 func (g *generator) someNodes(count int) sim.Targets {
-	var targets sim.Targets
-	for _, id := range some(g.dice, g.config.Nodes, count) {
+	return targetsOf(some(g.dice, g.config.Nodes, count))
+}
+
+func targetsOf(ids []sim.NodeID) (targets sim.Targets) {
+	for _, id := range ids {
 		targets = append(targets, sim.TargetOf(id))
 	}
 	return targets
@@ -102,6 +120,9 @@ func (g *generator) bounce() []sim.Step {
 	return []sim.Step{{Do: sim.Crash{g.victim()}, For: pick(g, clock.Tick, g.moment())}}
 }
 
+// kill crashes a node for good.
+func (g *generator) kill() []sim.Step { return []sim.Step{{Do: sim.Crash{g.victim()}}} }
+
 func (g *generator) powerCut() []sim.Step {
 	victims := sim.Targets{sim.AllNodes}
 	if g.percent(50) {
@@ -110,11 +131,11 @@ func (g *generator) powerCut() []sim.Step {
 	return []sim.Step{{Do: sim.Crash(victims), For: pick(g, g.moment(), g.length())}}
 }
 
-// split leaves the victim with a few others, and sometimes with some of the clients.
+// split leaves the victim with a few others, and sometimes with one or all of the clients.
 func (g *generator) split() []sim.Step {
-	side := append(sim.Targets{g.victim()}, g.someNodes(g.number(1, max(1, len(g.config.Nodes)/2)))...)
-	if clients := g.scenario.Workload.Clients; clients > 0 && g.percent(20) {
-		side = append(side, sim.TargetOf(sim.NodeID(-g.number(1, clients))))
+	side := append(sim.Targets{g.victim()}, g.someNodes(pick(g, 1, g.number(1, max(1, len(g.config.Nodes)/2))))...)
+	if clients := g.scenario.Workload.Clients; clients > 0 && g.percent(40) {
+		side = append(side, pick(g, sim.AllClients, sim.AllClients, sim.TargetOf(net.Client(g.number(1, clients)))))
 	}
 	return g.lasting(sim.Partition{side})
 }
@@ -176,6 +197,13 @@ func (g *generator) slow() []sim.Step {
 	return g.lasting(sim.Slow(traffic))
 }
 
+// fog makes many messages everywhere take about as long as a timeout, so that each races with the
+// retry or the recovery that its lateness set off.
+func (g *generator) fog() []sim.Step {
+	delay := clock.Between(g.periods(1, 4), g.periods(pick(g, 3, 5, 8), 2))
+	return []sim.Step{{Do: sim.Slow{From: sim.Targets{sim.AllNodes}, To: sim.Targets{sim.AllNodes}, Chance: pick[random.Chance](g, 20, 35, 50) * random.Percent, Delay: delay}, For: 2 * g.length()}}
+}
+
 // duplicateLate delivers copies terms, ballots or restarts after their originals.
 func (g *generator) duplicateLate() []sim.Step {
 	traffic := g.traffic(50)
@@ -211,7 +239,11 @@ func (g *generator) hasEarlyTimer() bool { return len(g.earlyTimers()) > 0 }
 
 // fireEarly makes rivals, which random timeouts exist to make rare.
 func (g *generator) fireEarly() []sim.Step {
-	return []sim.Step{{Do: sim.Fire{Node: g.someNodes(pick(g, 1, 2, 2, 3)), Timer: pick(g, g.earlyTimers()...).Name}}}
+	nodes := g.someNodes(pick(g, 1, 2, 2, 3))
+	if g.hasLeader() && g.percent(30) {
+		nodes = sim.Targets{sim.OldLeader}
+	}
+	return []sim.Step{{Do: sim.Fire{Node: nodes, Timer: pick(g, g.earlyTimers()...).Name}}}
 }
 
 func (g *generator) slowDisk() []sim.Step {

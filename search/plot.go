@@ -18,9 +18,11 @@ type plot struct {
 	period  time.Duration // the protocol's timeout
 	horizon time.Duration // until when faults begin
 	moves   []move        // this run's repertoire
+	heavy   []move        // those of it that take nodes away
 	cues    []sim.Trigger // what this run's faults may wait for
 	cued    int           // the percentage of episodes that wait for one
 	cue     *sim.Trigger  // of the episode being drawn
+	aim     sim.Target    // the victim that the moves of an episode share, once one has drawn it
 	lanes   []time.Duration
 }
 
@@ -37,15 +39,27 @@ func (g *generator) drawSteps() {
 		g.lanes = make([]time.Duration, *limit)
 	}
 	episodes := int(min(episodesPerRun*max(1, g.horizon/g.periods(periodsPerRun, 1)), mostEpisodes))
-	outer := g.Source
-	if len(g.moves) > 0 {
-		outer.Several(episodes, func(source Source) {
-			g.Source = source
-			g.drawEpisode()
-		})
+	switch style := g.IntN(100); {
+	case len(g.moves) == 0:
+	case style < 30 || g.lanes != nil || len(g.heavy) == 0:
+		g.several(episodes, g.drawEpisode)
+	case style < 55:
+		g.drawSiege()
+		g.several(episodes/2, g.drawEpisode)
+	default:
+		g.drawChains()
 	}
-	g.Source = outer
 	g.drawCommands()
+}
+
+// several has each draw take its choices from a source of its own, so that it can be shrunk away whole.
+func (g *generator) several(most int, draw func()) {
+	outer := g.Source
+	outer.Several(most, func(source Source) {
+		g.Source = source
+		draw()
+	})
+	g.Source = outer
 }
 
 // drawRepertoire keeps a few of the moves that the run's kinds of fault allow.
@@ -69,7 +83,7 @@ func (g *generator) drawRepertoire() {
 	for _, m := range g.moves {
 		weighted = append(weighted, slices.Repeat([]move{m}, m.weight)...)
 	}
-	g.moves = weighted
+	g.moves, g.heavy = weighted, slices.DeleteFunc(slices.Clone(weighted), func(m move) bool { return m.reach == none })
 }
 
 // drawCues picks the moments that this run aims at. Most windows for a bug are one message wide,
@@ -92,17 +106,88 @@ func (g *generator) drawCues() {
 	for range g.number(1, 4) {
 		g.cues = append(g.cues, pick(g, all...))
 	}
+	if len(g.protocol.Facts) > 0 {
+		g.cues = append(g.cues, sim.Trigger{Fact: sim.AnyNotable})
+	}
+	// Wherever there is a leader, its first moments are the most delicate of all.
+	if g.hasLeader() && g.percent(60) {
+		g.cues = append(g.cues, slices.Repeat([]sim.Trigger{{Role: sim.Leader}}, len(g.cues))...)
+	}
+}
+
+// drawSiege lays faults end to end, each on whoever matters as it begins. The cluster never rests,
+// so what one fault left half-done meets the next.
+func (g *generator) drawSiege() {
+	favourites := []move{pick(g, g.heavy...), pick(g, g.heavy...)}
+	for at := g.between(g.period, 3*g.period); at < g.horizon && len(g.scenario.Steps) < mostEpisodes; {
+		g.cue, g.aim = nil, ""
+		length := g.between(g.periods(3, 2), g.periods(7, 2))
+		steps := pick(g, favourites...).draw(g)
+		if last := &steps[len(steps)-1]; last.For > g.periods(1, 10) {
+			last.For = length
+		}
+		g.add(sim.Step{At: at}, g.compound(steps, 30))
+		at += length + pick(g, 0, g.moment(), g.between(0, g.period))
+	}
+}
+
+// drawChains strikes the cluster, and strikes again in the middle of its recovery. Each later blow
+// waits for the next leader, or for one of the next few notable facts, whatever those turn out to be.
+func (g *generator) drawChains() {
+	for origin := g.between(g.period, 4*g.period); origin < g.horizon && len(g.scenario.Steps) < mostEpisodes; origin += g.periods(pick(g, 6, 9, 12), 1) {
+		cue, stride := pick(g, g.cues...), 3
+		switch {
+		case g.hasLeader() && g.percent(50):
+			cue, stride = sim.Trigger{Role: sim.Leader}, 1
+		case len(g.protocol.Facts) > 0:
+			cue, stride = sim.Trigger{Fact: sim.AnyNotable}, 8
+		}
+		cue.Since = origin
+		for link := range pick(g, 2, 2, 3, 4) {
+			start := sim.Step{At: origin}
+			if g.cue, g.aim = nil, ""; link > 0 || !g.hasLeader() || stride > 1 && g.percent(40) {
+				cue.Nth += g.number(1, stride)
+				g.cue = new(cue)
+				if start = (sim.Step{When: g.cue}); g.percent(30) {
+					start.After = g.moment()
+				}
+			} else if g.percent(70) {
+				g.aim = sim.Leader
+			}
+			g.add(start, g.compound(pick(g, g.heavy...).draw(g), 20))
+		}
+	}
+}
+
+// compound sometimes adds further moves on the same victim: at once, a message or two later, or
+// just as the one before ends.
+func (g *generator) compound(steps []sim.Step, chance int) []sim.Step {
+	// A clock that is wrong does no harm until its node is out of touch.
+	if g.has("clock") && g.percent(35) {
+		steps = append(pick(g, g.skew, g.skew, g.jump)(), steps...)
+	}
+	for extra := 0; extra < 2 && g.lanes == nil && g.percent(chance); extra++ {
+		more := pick(g, g.moves...).draw(g)
+		last := &steps[len(steps)-1]
+		if more[0].After = pick(g, 0, 0, g.moment(), last.For); last.For > 0 && more[0].After < g.period && g.percent(25) {
+			// The fault moves on to another node before anyone has got used to it.
+			more[0].After, g.aim = g.moment(), ""
+			last.For = more[0].After
+		}
+		steps = append(steps, more...)
+	}
+	return steps
 }
 
 func (g *generator) drawEpisode() {
 	m := pick(g, g.moves...)
-	g.cue = nil
+	g.cue, g.aim = nil, ""
 	if g.lanes != nil && m.reach == one {
 		g.addInLane(m.draw(g))
 		return
 	}
 	if !g.percent(g.cued) {
-		g.add(sim.Step{At: g.between(0, g.horizon)}, m.draw(g))
+		g.add(sim.Step{At: g.between(0, g.horizon)}, g.compound(m.draw(g), 35))
 		return
 	}
 	cue := pick(g, g.cues...)
@@ -115,7 +200,7 @@ func (g *generator) drawEpisode() {
 		start.After = g.between(0, 3*g.scenario.Network.Delay.Max)
 	}
 	// The same fault at the same moment, several times running, is how deep states are reached.
-	steps := m.draw(g)
+	steps := g.compound(m.draw(g), 30)
 	nth, stride := pick(g, 1, 1, 1, 2, 3), pick(g, 1, 1, 1, 2, 3)
 	for range pick(g, 1, 1, 2, 3, 5) {
 		repeated := cue

@@ -137,8 +137,8 @@ func renumber(s *sim.Scenario, change func(sim.NodeID) sim.NodeID) {
 		}
 		return t
 	}
-	for i, id := range s.StayDown {
-		s.StayDown[i] = change(id)
+	for i, down := range s.StayDown {
+		s.StayDown[i] = target(down)
 	}
 	s.StayDown = slices.Compact(s.StayDown)
 	for i := range s.Network.Links {

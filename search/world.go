@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -85,21 +86,28 @@ func (g *generator) drawHaste() {
 	load.Think = clock.Between(0, g.periods(load.Clients, 25))
 }
 
-// drawStayDown sometimes heals only as many nodes as the protocol says it needs, since a spare
-// node can hide a deadlock.
+// mayKeepDown reports whether the run may end with nodes that never come back.
+func (g *generator) mayKeepDown() bool {
+	survives := g.protocol.Survives
+	return survives != nil && g.has("crash") && g.template.Chaos.Down == nil && g.scenario.Settle > 0 &&
+		slices.ContainsFunc(g.config.Nodes, func(id sim.NodeID) bool { return survives(g.config, []sim.NodeID{id}) })
+}
+
+// drawStayDown often heals only as many nodes as the protocol says it needs, since a spare node can
+// hide a deadlock. Those that are down stay so first; then the leader, or any others.
 func (g *generator) drawStayDown() {
-	survives, nodes := g.protocol.Survives, g.config.Nodes
-	if survives == nil || !g.has("crash") || g.states("stay-down") || g.scenario.Settle == 0 || !g.percent(35) {
+	if !g.mayKeepDown() || g.states("stay-down") || !g.percent(70) {
 		return
 	}
-	most := len(nodes) / 2
-	if limit := g.template.Chaos.Down; limit != nil {
-		most = min(most, *limit)
+	down := sim.Targets{sim.Down}
+	if g.hasLeader() && g.percent(50) {
+		down = append(down, sim.Leader)
 	}
-	for count := most; count > 0; count-- {
-		if down := some(g.dice, nodes, count); survives(g.config, down) {
-			g.scenario.StayDown = down
-			return
+	for count := len(g.config.Nodes) / 2; count > 0; count-- {
+		if others := some(g.dice, g.config.Nodes, count); g.protocol.Survives(g.config, others) {
+			down = append(down, targetsOf(others)...)
+			break
 		}
 	}
+	g.scenario.StayDown = down
 }

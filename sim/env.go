@@ -98,6 +98,9 @@ func (e *Env) SetRole(role string, epoch int) {
 		r.leaders = append(slices.DeleteFunc(r.leaders, func(id NodeID) bool { return id == n.id }), n.id)
 	}
 	r.emit(Event{Kind: RoleChanged, Node: n.id, Name: role, Number: epoch})
+	if len(r.onRole) > 0 {
+		r.pull(&r.onRole, role, n.id, 0, cause{it: n.id}, nil)
+	}
 }
 
 // Logf adds a line to the trace. It formats nothing unless the run is traced.

@@ -89,6 +89,9 @@ func (f *Fact[F]) report(env *Env, details F) {
 	}
 	if len(r.onFact) > 0 {
 		r.pull(&r.onFact, f.info.Name, n.id, 0, cause{it: n.id}, func() any { return details })
+		if !f.info.Routine {
+			r.pull(&r.onFact, AnyNotable, n.id, 0, cause{it: n.id}, nil)
+		}
 	}
 }
 

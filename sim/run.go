@@ -64,8 +64,8 @@ type run struct {
 	processes int
 	requests  int
 
-	steps                     []stepState
-	onFact, onSend, onDeliver []*trigger
+	steps                             []stepState
+	onFact, onRole, onSend, onDeliver []*trigger
 
 	facts      []*factState
 	shared     []shared

@@ -36,7 +36,8 @@ type Scenario struct {
 	Check    string        // a consistency model to check in place of the protocol's promise
 	Duration time.Duration // run in full, unless Workload.Ops is set and done sooner
 	Settle   time.Duration // time allowed to recover; 0 is no settling and no liveness check
-	StayDown []NodeID      `yaml:"stay-down"` // nodes that are down while the rest settle
+	// StayDown is nodes that are down while the rest settle, as far as the protocol Survives that.
+	StayDown Targets `yaml:"stay-down"`
 	Network  net.Config
 	Clocks   Clocks
 	Disk     disk.Config
@@ -164,19 +165,23 @@ type Step struct {
 	Note  string
 }
 
-// Trigger fires a step on something that happens. Set one of Previous, Fact, Send and Deliver.
+// Trigger fires a step on something that happens. Set one of Previous, Fact, Role, Send and Deliver.
 type Trigger struct {
 	Previous bool   `yaml:"-"` // the step above has fired or, if it is a request, has its outcome
 	Fact     string // just after a node reports this fact
+	Role     Target // just after a node takes this role
 	Send     string // just before a message of this kind leaves
 	Deliver  string // just after a message of this kind was handled
 
-	Node     Target            // who reports the fact
+	Node     Target            // who reports the fact, or takes the role
 	From, To Target            // the ends of the message
 	Where    map[string]string // fields of the fact or the message, as they print
 	Since    time.Duration     // matches before this time do not count
 	Nth      int               // which match; 0 is the first
 }
+
+// AnyNotable, as a trigger's Fact, stands for every fact that is not routine.
+const AnyNotable = "any"
 
 // Target is a node (n3), a client (c1), a group, a role, or one of the words below. It is worked
 // out when its step fires.
@@ -189,6 +194,7 @@ const (
 	Any        Target = "any"     // every node and client
 	AllNodes   Target = "nodes"   // every node
 	AllClients Target = "clients" // every client
+	Down       Target = "down"    // every node that has crashed and not yet booted
 )
 
 // Targets that a protocol has if one of its roles is "leader".

@@ -30,12 +30,10 @@ func (r *run) settle() {
 	}
 	r.settling, r.settledFrom = true, r.now
 	r.emit(Event{Kind: Settling})
-	r.onFact, r.onSend, r.onDeliver = nil, nil, nil
+	r.onFact, r.onRole, r.onSend, r.onDeliver = nil, nil, nil, nil
 	r.network.Calm()
-	for _, id := range r.scenario.StayDown {
-		r.crash(r.node(id))
-		r.node(id).down.add()
-	}
+	c := &r.clients[len(r.clients)-1]
+	c.draw.Down = r.keepDown()
 	for i := range r.steps {
 		r.undoStep(i)
 	}
@@ -43,10 +41,20 @@ func (r *run) settle() {
 		r.setRate(&r.nodes[i], clock.Exact)
 	}
 	*r.schedule(r.now + r.scenario.Settle) = event{kind: deadlineEvent}
-
-	c := &r.clients[len(r.clients)-1]
 	r.probes = probes{client: c, left: probesOf(r.config.Protocol.Workload, c.look())}
 	r.continueProbes()
+}
+
+// keepDown takes the nodes that are to stay down in turn, and passes over one that the rest need.
+func (r *run) keepDown() (down []NodeID) {
+	for _, id := range (&firing{run: r, stepState: &stepState{}}).nodes(r.scenario.StayDown) {
+		if more := append(slices.Clip(down), id); r.config.Protocol.Survives(r.config, more) {
+			down = more
+			r.crash(r.node(id))
+			r.node(id).down.add()
+		}
+	}
+	return down
 }
 
 func probesOf(workload *Workload, d *Draw) []Probe {

@@ -31,11 +31,11 @@ type stepState struct {
 	op        int // for a request, 1 more than its place in the history
 }
 
-// trigger is a step that waits for a fact or a message.
+// trigger is a step that waits for a fact, a role or a message.
 type trigger struct {
 	*Trigger
 	step    int
-	name    string // of the fact or the kind of message
+	name    string // of the fact, the role or the kind of message
 	matches int
 }
 
@@ -50,7 +50,12 @@ func (r *run) armSteps() {
 			r.scheduleStep(stepEvent, i, step.After)
 		case when.Fact != "":
 			name, _ := r.config.factName(when.Fact)
+			if suggest.Same(when.Fact, AnyNotable) {
+				name = AnyNotable
+			}
 			r.onFact = append(r.onFact, &trigger{Trigger: when, step: i, name: name})
+		case when.Role != "":
+			r.onRole = append(r.onRole, &trigger{Trigger: when, step: i, name: string(when.Role)})
 		case when.Send != "":
 			name, _ := r.config.messageName(when.Send)
 			r.onSend = append(r.onSend, &trigger{Trigger: when, step: i, name: name})

@@ -31,6 +31,8 @@ func (r *run) resolve(target Target, cause cause, taken []NodeID) []NodeID {
 		return r.config.Nodes
 	case AllClients:
 		return r.everyone[len(r.nodes):]
+	case Down:
+		return slices.DeleteFunc(slices.Clone(r.config.Nodes), func(id NodeID) bool { return r.node(id).env != nil })
 	case OldLeader:
 		return one(r.oldLeader())
 	case Leader:

@@ -89,15 +89,22 @@ func (v *validator) model() error {
 	return nil
 }
 
+// stayDown refuses nodes named outright that the protocol cannot do without. Whom the other targets
+// stand for is known only in the run.
 func (v *validator) stayDown() error {
-	down := v.Scenario.StayDown
-	for _, id := range down {
-		if err := v.target(TargetOf(id), false); err != nil {
-			return err
+	var named []NodeID
+	for _, target := range v.Scenario.StayDown {
+		if id, ok := net.ParseID(string(target)); ok && !slices.Contains(named, id) {
+			named = append(named, id)
 		}
 	}
-	if len(down) > 0 && (v.Protocol.Survives == nil || !v.Protocol.Survives(v.Config, down)) {
-		return fmt.Errorf("%s does not promise progress without %s; keep fewer nodes down", v.Protocol.Name, listIDs(down))
+	switch err := v.targets(v.Scenario.StayDown, false); {
+	case err != nil || len(v.Scenario.StayDown) == 0:
+		return err
+	case v.Protocol.Survives == nil:
+		return fmt.Errorf("%s promises progress only with all its nodes; remove this", v.Protocol.Name)
+	case len(named) > 0 && !v.Protocol.Survives(v.Config, named):
+		return fmt.Errorf("%s does not promise progress without %s; keep fewer nodes down", v.Protocol.Name, listIDs(named))
 	}
 	return nil
 }

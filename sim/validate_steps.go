@@ -49,21 +49,27 @@ func (v *validator) trigger(t *Trigger) error {
 		return nil
 	}
 	kinds := 0
-	for _, set := range []bool{t.Previous, t.Fact != "", t.Send != "", t.Deliver != ""} {
+	for _, set := range []bool{t.Previous, t.Fact != "", t.Role != "", t.Send != "", t.Deliver != ""} {
 		if set {
 			kinds++
 		}
 	}
+	onMessage := t.Send+t.Deliver != ""
 	var err error
 	switch {
 	case kinds != 1:
-		return errors.New("a trigger is previous, or has exactly one of fact, send and deliver")
+		return errors.New("a trigger is previous, or has exactly one of fact, role, send and deliver")
 	case t.Previous:
 		return nil
-	case t.Fact != "" && (t.From != "" || t.To != ""):
-		return errors.New("a fact has no from or to; narrow it with node")
-	case t.Fact == "" && t.Node != "":
+	case !onMessage && (t.From != "" || t.To != ""):
+		return errors.New("only a message has a from and a to; narrow this with node")
+	case onMessage && t.Node != "":
 		return errors.New("a message has no node; narrow it with from or to")
+	case (t.Role != "" || suggest.Same(t.Fact, AnyNotable)) && len(t.Where) > 0:
+		return errors.New("only one named fact or message has fields; remove where")
+	case t.Role != "" && !slices.Contains(v.Protocol.Roles, string(t.Role)):
+		return within("role", suggest.Unknown("role", string(t.Role), v.Protocol.Roles))
+	case t.Role != "" || suggest.Same(t.Fact, AnyNotable):
 	case t.Fact != "":
 		err = v.factFields(t)
 	default:
@@ -73,7 +79,7 @@ func (v *validator) trigger(t *Trigger) error {
 		if target == It || target == Peer {
 			err = cmp.Or(err, fmt.Errorf("%q comes from the trigger, so it cannot narrow it", target))
 		} else if target != "" {
-			err = cmp.Or(err, v.target(target, t.Fact == ""))
+			err = cmp.Or(err, v.target(target, onMessage))
 		}
 	}
 	return cmp.Or(err, within("since", validDuration(t.Since)), within("nth", inRange(t.Nth, 0, MaxEvents)))
@@ -233,7 +239,7 @@ func (v *validator) target(target Target, clientsToo bool) error {
 	case isAddress:
 		return v.address(id)
 	}
-	names := append([]string{string(It), string(Peer), string(Any), string(AllNodes), string(AllClients)}, v.Protocol.Roles...)
+	names := append([]string{string(It), string(Peer), string(Any), string(AllNodes), string(AllClients), string(Down)}, v.Protocol.Roles...)
 	if slices.Contains(names, string(Leader)) {
 		names = append(names, string(OldLeader))
 	}

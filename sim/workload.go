@@ -106,6 +106,8 @@ type Draw struct {
 	History []history.Op
 	// Last is this client's previous operation, or nil.
 	Last *history.Op
+	// Down is the nodes that stay down while the rest settle. Only probes need it.
+	Down []NodeID
 
 	uniques int
 }

@@ -2,6 +2,7 @@
 package toy
 
 import (
+	"slices"
 	"time"
 
 	"github.com/simrun/simrun/sim"
@@ -32,7 +33,7 @@ func Register(extra func(*sim.Env) Node) *sim.Protocol {
 		Name: "toy", Summary: "one node keeps the store", Workload: kv.Workload,
 		Roles: []string{"leader", "follower"}, Options: []sim.AnyOption{Sync, Pace}, Bugs: []*sim.Bug{Forget}, Facts: []sim.AnyFact{Stored},
 		Messages: []sim.MessageKind{{Name: "Beat", Routine: true}}, Timers: []sim.TimerKind{{Name: "beat", FireEarly: true, Routine: true}},
-		Survives: func(_ *sim.Config, down []sim.NodeID) bool { return down[0] != 1 },
+		Survives: func(_ *sim.Config, down []sim.NodeID) bool { return !slices.Contains(down, 1) },
 		Boot: func(env *sim.Env) sim.Node {
 			node := boot(env)
 			if extra == nil {

@@ -29,7 +29,7 @@ func probes(d *sim.Draw) []sim.Probe {
 // check is inconclusive if a key is left out.
 func finalReads(d *sim.Draw) []sim.Probe {
 	s := d.Config.Scenario
-	nodes := slices.DeleteFunc(slices.Clone(d.Config.Servers), func(id sim.NodeID) bool { return slices.Contains(s.StayDown, id) })
+	nodes := slices.DeleteFunc(slices.Clone(d.Config.Servers), func(id sim.NodeID) bool { return slices.Contains(d.Down, id) })
 	if len(nodes) == 0 {
 		nodes = d.Config.Servers // nobody will answer, which is for the liveness check to say
 	}
