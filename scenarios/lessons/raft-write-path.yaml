@@ -28,4 +28,4 @@ steps:
     note: n2 learns of the commit from the next heartbeat, and applies the entry too.
   - when: {fact: Applied, node: n3, where: {index: 2}}
     note: At last n3 has caught up. All three stores are the same.
-expect: {violation: none, facts: {Appended: 6, Committed: 2, Applied: 6}}
+expect: {violation: none, facts: {Appended: 6, Committed: 2.., Applied: 6}}

@@ -22,6 +22,7 @@ type storage struct {
 	// The promises that a restart must not forget.
 	voted        Vote
 	acknowledged Progress
+	led          int // the latest term
 }
 
 type durability struct {
@@ -45,6 +46,7 @@ func watchDurability(w *sim.Watch) {
 	})
 	Voted.Watch(w, d.voted)
 	Acknowledged.Watch(w, d.acknowledged)
+	Elected.Watch(w, func(node sim.NodeID, e Election) { d.of[node].led = e.Term })
 	w.OnCrash(d.crashed)
 	Recovered.Watch(w, d.recovered)
 }
@@ -129,7 +131,7 @@ func (d *durability) crashed(node sim.NodeID) {
 		*s = storage{} // a wiped disk is not the node's fault
 		return
 	}
-	*s = storage{voted: s.voted, acknowledged: s.acknowledged}
+	*s = storage{voted: s.voted, acknowledged: s.acknowledged, led: s.led}
 }
 
 func (d *durability) recovered(node sim.NodeID, r Recovery) {
@@ -138,6 +140,10 @@ func (d *durability) recovered(node sim.NodeID, r Recovery) {
 	s.safeState, s.lastIndex = s.state, r.Snapshot.Index+len(r.Log)
 	if v := s.voted; v.Term > 0 && !upholds(s.state, v) {
 		d.watch.Failf("%v restarted without its vote for %v in term %d", node, v.For, v.Term)
+	}
+	// It could win that term again, and give one index and term to two entries.
+	if r.Term < s.led {
+		d.watch.Failf("%v restarted in term %d, but had been the leader of term %d", node, r.Term, s.led)
 	}
 	// Only the leader of a later term may take back what was acknowledged.
 	if p := s.acknowledged; r.Term < p.Term || r.Term == p.Term && s.lastIndex < p.Index {
