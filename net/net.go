@@ -1,6 +1,6 @@
 // Package net decides what happens to a message: when it arrives, or whether it is lost,
 // duplicated or held.
-
+//
 // Every draw is a hash of the seed, the link, the purpose and the message's number on that link.
 // So turning one fault off, or removing a node, leaves the fate of other messages as it was.
 package net

@@ -97,7 +97,7 @@ func TestMistakesNameTheLineTheCauseAndTheFix(t *testing.T) {
 		"title: " + strings.Repeat("x", scenarios.MaxFileSize):         "larger than the limit",
 		"steps: [{at: 1s, client: c1, put: &a {key: x, value: [*a]}}]": "s.yaml:2:",
 	} {
-		assert.ErrorContains(t, check("protocol: toy\n"+text), want, "%.80s", text)
+		require.ErrorContains(t, check("protocol: toy\n"+text), want, "%.80s", text)
 	}
 	require.ErrorContains(t, check("# nothing\n"), "s.yaml:1: the file is empty")
 	require.ErrorContains(t, check("nodes: 3"), "the protocol is missing")

@@ -16,7 +16,8 @@ func pick[T any](source interface{ IntN(int) int }, choices ...T) T {
 
 func (d dice) percent(chance int) bool { return d.IntN(100) >= 100-chance }
 
-func (d dice) number(least, most int) int { return least + d.IntN(most-least+1) }
+// upTo returns a number from 1 to most.
+func (d dice) upTo(most int) int { return 1 + d.IntN(most) }
 
 // between returns a round duration: a multiple of the largest power of ten that leaves about a
 // hundred choices or more.

@@ -133,9 +133,9 @@ func (g *generator) powerCut() []sim.Step {
 
 // split leaves the victim with a few others, and sometimes with one or all of the clients.
 func (g *generator) split() []sim.Step {
-	side := append(sim.Targets{g.victim()}, g.someNodes(pick(g, 1, g.number(1, max(1, len(g.config.Nodes)/2))))...)
+	side := append(sim.Targets{g.victim()}, g.someNodes(pick(g, 1, g.upTo(max(1, len(g.config.Nodes)/2))))...)
 	if clients := g.scenario.Workload.Clients; clients > 0 && g.percent(40) {
-		side = append(side, pick(g, sim.AllClients, sim.AllClients, sim.TargetOf(net.Client(g.number(1, clients)))))
+		side = append(side, pick(g, sim.AllClients, sim.AllClients, sim.TargetOf(net.Client(g.upTo(clients)))))
 	}
 	return g.lasting(sim.Partition{side})
 }
@@ -155,7 +155,7 @@ func (g *generator) bridge() []sim.Step {
 func (g *generator) direction() sim.Traffic {
 	victim, others := sim.Targets{g.victim()}, sim.Targets{sim.AllNodes}
 	if g.percent(40) {
-		others = g.someNodes(g.number(1, max(1, len(g.config.Nodes)-1)))
+		others = g.someNodes(g.upTo(max(1, len(g.config.Nodes)-1)))
 	}
 	if g.percent(50) {
 		return sim.Traffic{From: others, To: victim}

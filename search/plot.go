@@ -103,7 +103,7 @@ func (g *generator) drawCues() {
 	}
 	all = append(all, sim.Trigger{Send: "Reply"}, sim.Trigger{Deliver: "Request"})
 	g.cued = pick(g, 0, 40, 70, 90)
-	for range g.number(1, 4) {
+	for range g.upTo(4) {
 		g.cues = append(g.cues, pick(g, all...))
 	}
 	if len(g.protocol.Facts) > 0 {
@@ -146,7 +146,7 @@ func (g *generator) drawChains() {
 		for link := range pick(g, 2, 2, 3, 4) {
 			start := sim.Step{At: origin}
 			if g.cue, g.aim = nil, ""; link > 0 || !g.hasLeader() || stride > 1 && g.percent(40) {
-				cue.Nth += g.number(1, stride)
+				cue.Nth += g.upTo(stride)
 				g.cue = new(cue)
 				if start = (sim.Step{When: g.cue}); g.percent(30) {
 					start.After = g.moment()
@@ -262,7 +262,7 @@ func (g *generator) drawCommands() {
 		}
 		return act
 	}
-	for range g.number(1, 8) {
+	for range g.upTo(8) {
 		steps := []sim.Step{{Do: draw()}}
 		for g.percent(40) {
 			steps = append(steps, sim.Step{After: g.between(0, pick(g, g.scenario.Network.Delay.Max, g.period)), Do: draw()})

@@ -169,6 +169,11 @@ func (k *shrinker) polish() {
 	k.renumberValues()
 }
 
+// revertTo takes back the changes made since a copy of the shrinker was taken, but not their cost.
+func (k *shrinker) revertTo(earlier *shrinker) {
+	k.best, k.result, k.config = earlier.best, earlier.result, earlier.config
+}
+
 func (k *shrinker) spent() bool { return k.budget <= 0 || k.ctx.Err() != nil }
 
 // try keeps a change if the scenario still fails with it, under its own seed or another.

@@ -100,6 +100,9 @@ func (k *shrinker) calmBackground() {
 	for _, change := range changes {
 		k.try(change)
 	}
+	for i := range slices.Backward(k.best.StayDown) {
+		k.tryExactly(func(s *sim.Scenario) { s.StayDown = slices.Delete(s.StayDown, i, i+1) })
+	}
 }
 
 func (k *shrinker) removeNodes() {
@@ -204,7 +207,12 @@ func (k *shrinker) thinWorkload() {
 	if load().Clients == 0 || k.try(func(s *sim.Scenario) { s.Workload.Clients, s.Workload.Ops = 0, 0 }) {
 		return
 	}
-	k.try(func(s *sim.Scenario) { s.Workload.Keys = 1 })
+	for keys := 1; keys <= 2 && keys < load().Keys; keys++ {
+		before := *k
+		if k.try(func(s *sim.Scenario) { s.Workload.Keys = keys }) && !k.scriptable() {
+			k.revertTo(&before) // with one key, a workload may draw what no step could say
+		}
+	}
 	for load().Clients > 1 && k.try(func(s *sim.Scenario) { s.Workload.Clients = s.Workload.Clients * 3 / 4 }) {
 	}
 	for load().Ops > 1 && k.try(func(s *sim.Scenario) { s.Workload.Ops /= 2 }) {

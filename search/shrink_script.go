@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/sim"
 )
@@ -14,6 +15,14 @@ import (
 
 // mostScripted keeps a long run from becoming more steps than the budget could remove.
 const mostScripted = 2000
+
+// scriptable reports whether steps could ask for all that the random clients did.
+func (k *shrinker) scriptable() bool {
+	return !slices.ContainsFunc(k.result.History, func(op history.Op) bool {
+		input, validates := op.Input.(interface{ Validate(*sim.Config) error })
+		return validates && op.Start < k.result.SettledFrom && input.Validate(k.config) != nil
+	})
+}
 
 // scriptClients replaces the random clients by the requests that they made.
 func (k *shrinker) scriptClients() {
@@ -102,7 +111,7 @@ func (k *shrinker) scriptNoise() {
 		k.widenRules()
 	}
 	if k.size().Steps > noisy.size().Steps+mostNamedNoise {
-		k.best, k.result, k.config = noisy.best, noisy.result, noisy.config
+		k.revertTo(&noisy)
 	}
 }
 

@@ -127,7 +127,7 @@ func TestMonitors(t *testing.T) {
 }
 
 func TestMisbehavingNodes(t *testing.T) {
-	flood := toy.Register(func(env *sim.Env) toy.Node { return func(_ sim.NodeID, msg sim.Message) { env.Broadcast(toy.Beat{}) } })
+	flood := toy.Register(func(env *sim.Env) toy.Node { return func(sim.NodeID, sim.Message) { env.Broadcast(toy.Beat{}) } })
 	spin := only(2, func(env *sim.Env) toy.Node {
 		var timer *sim.Timer
 		timer = env.Timer("spin", func() { timer.Reset(0) })

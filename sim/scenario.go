@@ -180,7 +180,7 @@ type Trigger struct {
 	Nth      int               // which match; 0 is the first
 }
 
-// AnyNotable, as a trigger's Fact, stands for every fact that is not routine.
+// AnyNotable stands for every fact that is not routine, as a trigger's Fact.
 const AnyNotable = "any"
 
 // Target is a node (n3), a client (c1), a group, a role, or one of the words below. It is worked

@@ -24,7 +24,10 @@ const (
 	maxLatency = 5000
 )
 
-type message struct{ kind, term, index, commit, a, b, c, d uint64 }
+type message struct {
+	kind, term, index uint64
+	_                 [5]uint64
+}
 
 type event struct {
 	from, to uint32

@@ -55,7 +55,7 @@ func TestRaftsLessonsHoldForTheLibrary(t *testing.T) {
 	for _, name := range []string{
 		"raft-election", "raft-split-brain", "raft-four-nodes", "raft-stale-read", "raft-read-index",
 		"raft-paused-leader", "three-outcomes", "last-ticket", "last-ticket-fixed",
-		"raft-failover", "raft-follower-read", "raft-split-vote-fixed",
+		"raft-write-path", "raft-failover", "raft-follower-read", "raft-split-vote-fixed",
 	} {
 		t.Run(name, func(t *testing.T) {
 			lesson, err := os.ReadFile("../../scenarios/lessons/" + name + ".yaml")

@@ -160,6 +160,8 @@ func TestEachMonitorFiresAtTheLineThatBreaksItsRule(t *testing.T) {
 		{"durability", "the log on its disk ends at 0", []line{saves(1, 1, 0), syncs(1), acks(1, 1, 1)}},
 		{"durability", "has written nothing", []line{report(1, spec.Saved, spec.Vote{Term: 1})}},
 		{"durability", "restarted without its vote", []line{saves(1, 1, 2), syncs(1), votes(1, 1, 2), restarts(1), recovers(1, 1, 0)}},
+		{"durability", "had been the leader of term 2",
+			[]line{saves(1, 1, 0), syncs(1), report(1, spec.Elected, spec.Election{Term: 2}), restarts(1), recovers(1, 1, 0)}},
 		{"durability", "had acknowledged index 1",
 			[]line{saves(1, 1, 0), appends(1, 1, 1, 1), syncs(1), acks(1, 1, 1), restarts(1), recovers(1, 1, 0)}},
 

@@ -1,0 +1,86 @@
+package protocols_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simrun/simrun/protocols"
+	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+var update = flag.Bool("update", false, "write the golden fingerprints again, and find a story for each bug that has none")
+
+func run(t *testing.T, p *sim.Protocol, s *sim.Scenario) *sim.Result {
+	t.Helper()
+	result, err := sim.Run(p, s, sim.Options{})
+	require.NoError(t, err)
+	return result
+}
+
+func TestEachBugHasAStoryThatFailsWithItAndPassesWithout(t *testing.T) {
+	for _, p := range protocols.All {
+		for _, bug := range p.Bugs {
+			t.Run(bug.Name, func(t *testing.T) {
+				path := "zoo/" + bug.Name + ".yaml"
+				if _, err := os.Stat(path); err != nil && *update {
+					findStory(t, p, bug, path)
+				}
+				file, err := scenarios.Reader{Protocols: protocols.All}.ReadFile(path)
+				require.NoError(t, err)
+				s := file.Scenario
+				require.Equal(t, []string{bug.Name}, s.Bugs)
+				violation := run(t, p, s).Violation
+				require.NotNil(t, violation, "if the protocol's timing has changed, delete the file and run with -update")
+				assert.Equal(t, s.Found.Property, violation.Property)
+
+				s.Bugs = nil
+				for range 10 {
+					result := run(t, p, s)
+					assert.True(t, result.Passed(), report.RunText(s, result))
+					s.Seed++
+				}
+			})
+		}
+	}
+}
+
+func findStory(t *testing.T, p *sim.Protocol, bug *sim.Bug, path string) {
+	searcher, template := search.Searcher{Protocol: p}, search.AllChaos(p)
+	template.Bugs = []string{bug.Name}
+	var failed *search.Outcome
+	_, err := searcher.Sweep(t.Context(), template, search.Sweep{Seeds: search.Seeds{First: 1, Last: 100_000}, Each: func(o *search.Outcome) { failed = o }})
+	require.NoError(t, err)
+	small, err := searcher.Shrink(t.Context(), failed)
+	require.NoError(t, err)
+	small.Scenario.Title = bug.Summary
+	require.NoError(t, report.SaveFailure(path, p, small, scenarios.Brief))
+}
+
+// TestGoldenFingerprints guards determinism, and shows any change to what a seed or a scenario means.
+func TestGoldenFingerprints(t *testing.T) {
+	const path = "testdata/fingerprints.txt"
+	var lines strings.Builder
+	for _, p := range protocols.All {
+		calm := sim.NewScenario(p)
+		calm.Workload.Ops = 100
+		fmt.Fprintf(&lines, "%s calm %v\n", p.Name, run(t, p, calm).Fingerprint)
+		summary, err := search.Searcher{Protocol: p}.Sweep(t.Context(), search.AllChaos(p), search.Sweep{Seeds: search.Seeds{First: 1, Last: 20}})
+		require.NoError(t, err)
+		fmt.Fprintf(&lines, "%s seeds 1..20 %v\n", p.Name, summary.Fingerprint)
+	}
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(lines.String()), 0o644))
+	}
+	golden, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, string(golden), lines.String())
+}
