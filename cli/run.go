@@ -89,7 +89,7 @@ func (a *app) run(ctx context.Context, name string, f *runFlags) error {
 func (a *app) runOnce(ctx context.Context, t *target, s *sim.Scenario, verify bool) (*search.Outcome, error) {
 	searcher := a.searcher(t)
 	result, err := searcher.Run(ctx, s, sim.Options{})
-	if err == nil && verify {
+	if err == nil && (verify || s.Found != nil) { // a failure may have been saved for what only verifying sees
 		err = searcher.Verify(ctx, s, result)
 	}
 	outcome := &search.Outcome{Scenario: s, Result: result}

@@ -85,10 +85,13 @@ func (a *app) openWith(flags *targetFlags, read func(scenarios.Reader) (*scenari
 		t.note(a, "--set and --bug change the story, so the expectations of "+file.Name+" are dropped")
 	}
 	if flags.seed != "" {
-		if t.Scenario.Seed, err = search.ParseSeed(flags.seed); err != nil {
+		seed, err := search.ParseSeed(flags.seed)
+		if err != nil {
 			return nil, fmt.Errorf("--seed: %w", err)
 		}
-		t.Scenario.Found = nil // that was found under another seed
+		if seed != t.Scenario.Seed {
+			t.Scenario.Seed, t.Scenario.Found = seed, nil // that was found under another seed
+		}
 	}
 	return t, nil
 }

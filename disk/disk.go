@@ -100,6 +100,9 @@ func (d *Disk) BeginSync(now time.Duration) time.Duration {
 	return d.idleAt
 }
 
+// BusyUntil returns when the syncs under way will have ended.
+func (d *Disk) BusyUntil() time.Duration { return d.idleAt }
+
 // EndSync makes the writes up to mark safe.
 func (d *Disk) EndSync(mark Mark) {
 	d.synced = max(d.synced, mark)

@@ -61,7 +61,7 @@ type Fate struct {
 	Lost        Cause  // if set, nothing below is
 	Slowed      Cause
 	Duplicated  Cause
-	HeldBy      *Rule // if set, the message waits until Release is asked for its arrival
+	HeldBy      []*Rule // if any, the message waits until all are removed, and Release is asked for its arrival
 	Arrival     time.Duration
 	CopyArrival time.Duration // if Duplicated
 }
@@ -88,7 +88,7 @@ type link struct {
 	cuts        int32
 	rules       int32 // how many rules cover it
 	own         *Link
-	heldBy      *Rule // on a FIFO link, what later messages queue behind
+	heldBy      []*Rule // on a FIFO link, what later messages queue behind
 }
 
 // Network holds the links between all nodes and clients.
@@ -230,6 +230,15 @@ func (n *Network) Cut(from, to NodeID) { n.link(from, to).cuts++ }
 
 // Mend undoes one Cut.
 func (n *Network) Mend(from, to NodeID) { n.link(from, to).cuts-- }
+
+// BusyUntil returns when the last FIFO link will have delivered all that is on it. Until then a
+// message that was slowed still holds up those behind it.
+func (n *Network) BusyUntil() (until time.Duration) {
+	for i := range n.links {
+		until = max(until, n.links[i].lastArrival)
+	}
+	return until
+}
 
 // Calm stops loss, duplication and tails. Delays, cuts and rules stay.
 func (n *Network) Calm() { n.noisy = false }

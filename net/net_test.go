@@ -138,8 +138,8 @@ func TestOnAFIFOLinkNothingPassesAHeldMessage(t *testing.T) {
 	rule := &net.Rule{Effect: net.Hold, From: []net.NodeID{1}, To: []net.NodeID{2}, Kind: "Vote"}
 	n.Add(rule)
 	assert.Nil(t, send(n, 1, 2, "Append", 1)[0].HeldBy)
-	assert.Same(t, rule, send(n, 1, 2, "Vote", 1)[0].HeldBy)
-	assert.Same(t, rule, send(n, 1, 2, "Append", 1)[0].HeldBy)
+	assert.Equal(t, []*net.Rule{rule}, send(n, 1, 2, "Vote", 1)[0].HeldBy)
+	assert.Equal(t, []*net.Rule{rule}, send(n, 1, 2, "Append", 1)[0].HeldBy)
 	n.Remove(rule)
 	assert.Nil(t, send(n, 1, 2, "Vote", 1)[0].HeldBy)
 }

@@ -44,10 +44,18 @@ func (n *Network) Remove(rule *Rule) {
 	n.rules = slices.DeleteFunc(n.rules, func(r *Rule) bool { return r == rule })
 	n.eachLink(rule, func(l *link) {
 		l.rules--
-		if l.heldBy == rule {
-			l.heldBy = nil
-		}
+		l.heldBy = Without(l.heldBy, rule)
 	})
+}
+
+// Without returns the rules other than one, or nil if there is none. It leaves the list as it is.
+func Without(rules []*Rule, rule *Rule) (others []*Rule) {
+	for _, other := range rules {
+		if other != rule {
+			others = append(others, other)
+		}
+	}
+	return others
 }
 
 // HasRules reports whether any rule covers a link. Only then does Send look at a message's kind.
@@ -74,9 +82,7 @@ func (n *Network) applyRules(l *link, from, to NodeID, kind string, delay time.D
 		case Duplicate:
 			fate.Duplicated, fate.CopyArrival = ByRule, rule.Delay.At(l.draw(l.sent, forCopyDelay))
 		case Hold:
-			if fate.HeldBy == nil {
-				fate.HeldBy = rule
-			}
+			fate.HeldBy = append(Without(fate.HeldBy, rule), rule)
 		case Slow:
 			if slowed := rule.Delay.At(l.draw(l.sent, forDelay)); fate.Slowed == NoCause || slowed > delay {
 				delay, fate.Slowed = slowed, ByRule

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"olympos.io/encoding/edn"
 
+	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/internal/dump"
 	"github.com/simrun/simrun/internal/suggest"
 )
@@ -156,10 +158,38 @@ func plain(value any) any {
 			list[i] = plain(item)
 		}
 		return list
-	case map[string]any, map[any]any, map[any]bool:
-		return opaque(strings.Join(strings.Fields(dump.Fields(v)), " "))
+	case map[string]any:
+		return plainMap(v)
+	case map[any]any:
+		return plainMap(v)
+	case map[any]bool: // a set
+		return "#" + plainMap(v)
+	case *any: // how the EDN library holds a key that is itself a list or a map
+		return plain(*v)
 	}
 	return opaque(dump.Text(value))
+}
+
+func plainMap[K comparable, V any](m map[K]V) opaque {
+	var pairs []string
+	for key, value := range m {
+		pairs = append(pairs, spell(plain(key))+": "+spell(plain(value)))
+	}
+	slices.Sort(pairs)
+	return opaque("{" + strings.Join(pairs, ", ") + "}")
+}
+
+// spell writes a plain value so that two have the same text only if they are equal.
+func spell(value any) string {
+	list, isList := value.([]any)
+	if !isList {
+		return history.Show(value)
+	}
+	items := make([]string, len(list))
+	for i, item := range list {
+		items[i] = spell(item)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
 func isScalar(value any) bool {
@@ -172,6 +202,5 @@ func scalar(value any) any {
 	if isScalar(value) {
 		return value
 	}
-	text, _ := json.Marshal(value)
-	return opaque(text)
+	return opaque(spell(value))
 }

@@ -4,6 +4,7 @@ package recorded
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -76,7 +77,7 @@ func parseInitial(text string) (value any) {
 	if text == "" || text == "nil" {
 		return nil
 	}
-	if strings.ContainsAny(text, " \t") && !strings.ContainsAny(text[:1], `"[{`) || decodeJSON([]byte(text), &value) != nil {
+	if !json.Valid([]byte(text)) || decodeJSON([]byte(text), &value) != nil {
 		return text
 	}
 	return scalar(plain(value))

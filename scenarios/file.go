@@ -268,6 +268,9 @@ func (f *File) Locate(err error) error {
 			return f.errorAt(line, setting.Path, setting.Err)
 		}
 	}
+	if setting.Path == "options" && f.states("nodes") { // the protocol refused the two together
+		return f.Locate(&sim.SettingError{Path: "nodes", Err: setting.Err})
+	}
 	return fmt.Errorf("%s: %w", f.Name, setting)
 }
 

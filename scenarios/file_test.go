@@ -85,6 +85,7 @@ func TestMistakesNameTheLineTheCauseAndTheFix(t *testing.T) {
 		"steps: [{at: 1s, crash: n1, pause: n2}]":                      "has crash and pause",
 		"steps: [{at: 1s, restart: n1, for: 1s}]":                      "nothing to undo",
 		"steps: [{at: 1s, partition: [n1, n2]}]":                       "a list of groups",
+		"steps: [{at: 1s, drop: {chance: 0%}}]":                        "zero would match no message",
 		"steps: [{at: 1s, slow: {to: n1}}]":                            "slow needs a delay",
 		"steps: [{at: 1s, drop: {type: Beet}}]":                        `did you mean "Beat"?`,
 		"steps: [{at: 1s, fire: {node: n1, timer: bet}}]":              `did you mean "beat"?`,
@@ -181,7 +182,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		pulses := 0
-		result, err := sim.Run(register, s, sim.Options{Pulse: func() bool { pulses++; return pulses < 5 }})
+		result, err := sim.Run(register, s, sim.Options{Pulse: func() bool { pulses++; return pulses < 150 }})
 		if err == nil && result.Violation != nil {
 			require.NotEqual(t, sim.Panic, result.Violation.Property, result.Violation)
 		}

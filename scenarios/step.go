@@ -144,6 +144,14 @@ func (d *decoder) fault(node *yaml.Node, path string, example sim.Action) (sim.A
 	}
 	value := reflect.New(reflect.TypeOf(example)).Elem()
 	err := d.decode(node, path, value)
+	if err == nil && value.CanConvert(reflect.TypeFor[sim.Traffic]()) {
+		traffic := value.Convert(reflect.TypeFor[sim.Traffic]()).Interface().(sim.Traffic)
+		for i, key := range []string{"count", "nth", "chance"} {
+			if _, stated := d.lines[join(path, key)]; stated && []int{traffic.Count, traffic.Nth, int(traffic.Chance)}[i] == 0 {
+				err = errorAt(node, join(path, key), errors.New("zero would match no message; raise it, or remove the step"))
+			}
+		}
+	}
 	if _, isPartition := example.(sim.Partition); isPartition && err == nil &&
 		(node.Kind != yaml.SequenceNode || !slices.ContainsFunc(node.Content, func(n *yaml.Node) bool { return follow(n).Kind == yaml.SequenceNode })) {
 		err = errorAt(node, path, errors.New("a partition is a list of groups, such as [[n1, n2], [n3]]"))

@@ -19,7 +19,13 @@ func (a Isolate) apply(f *firing) bool {
 func (a Partition) apply(f *firing) bool {
 	var groups [][]NodeID
 	for _, group := range a {
-		if members := f.addresses(group); len(members) > 0 {
+		members := f.addresses(group)
+		onlyClients := !slices.ContainsFunc(members, func(id NodeID) bool { return !id.IsClient() })
+		switch {
+		case len(members) == 0:
+		case onlyClients && len(members) < len(group):
+			return false // the node that these clients were to be left with is not there
+		default:
 			groups = append(groups, members)
 		}
 	}

@@ -58,6 +58,8 @@ func TestNetworkSteps(t *testing.T) {
 		"{at: 0s, drop: {to: n2, type: Beat, count: 2}}":                                       {millis(601, 801), millis(201, 401, 601, 801)},
 		"{at: 0s, drop: {from: n1, nth: 2}}":                                                   {millis(201, 601, 801), millis(201, 601, 801)},
 		"{at: 0s, hold: {to: n2}, for: 500ms}":                                                 {millis(501, 501, 601, 801), millis(201, 401, 601, 801)},
+		"{at: 0s, hold: {to: n2}, for: 300ms}, {at: 0s, hold: {to: n2}, for: 500ms}":           {millis(501, 501, 601, 801), millis(201, 401, 601, 801)},
+		"{when: {role: leader}, crash: it}":                                                    {},
 		"{at: 700ms, duplicate: {to: n2, delay: 50ms}}":                                        {millis(201, 401, 601, 801, 851), millis(201, 401, 601, 801)},
 		"{at: 0s, slow: {to: n2, delay: 450ms}, for: 300ms}":                                   {millis(401, 601, 650, 801), millis(201, 401, 601, 801)},
 		"{at: 0s, isolate: n1, for: 500ms}, {at: 0s, isolate: n2}":                             {nil, millis(601, 801)},

@@ -43,7 +43,7 @@ const (
 )
 
 const (
-	eventsPerPulse = 1 << 12
+	eventsPerPulse = 1 << 7
 	// A run is a runaway if this many events pass without time passing, or wait in the queue
 	// beyond what the size of the cluster explains.
 	mostEventsAtOnce = 1 << 19

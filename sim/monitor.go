@@ -111,7 +111,10 @@ func (r *run) startMonitors() {
 }
 
 func (r *run) tellMonitorsOfCrash(n *node) {
+	running := r.running
+	r.running = nil // so that a panic here is not taken for the dead node's
 	for _, crashed := range r.onCrash {
 		crashed(n.id)
 	}
+	r.running = running
 }

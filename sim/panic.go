@@ -22,7 +22,7 @@ func (r *run) recoverPanic() {
 		return
 	}
 	// What a handler does after its node has crashed never happened.
-	if r.over || running != nil && running.dead {
+	if r.violation != nil || running != nil && running.dead {
 		return
 	}
 	who := "a monitor or the workload"

@@ -19,7 +19,7 @@ type Options struct {
 	Trace func(*Event)
 	// Inspect adds each node's [Status] to the trace after each of its handlers.
 	Inspect bool
-	// Pulse, if set, is called every few thousand events. Once it returns false, Run returns
+	// Pulse, if set, is called every hundred events or so. Once it returns false, Run returns
 	// ErrInterrupted.
 	Pulse func() bool
 	// Terse skips the search for the few operations that prove a violation.
@@ -75,6 +75,7 @@ type run struct {
 
 	settling    bool
 	settledFrom time.Duration
+	deadline    time.Duration
 	probes      probes
 
 	over        bool
@@ -134,8 +135,6 @@ func (r *run) start(clients int) {
 }
 
 func (r *run) end() {
-	r.over = false // so that a monitor can still fail
-	defer func() { r.over = true }()
 	for i := range r.clients {
 		if c := &r.clients[i]; c.request != nil {
 			c.record(history.Result{})

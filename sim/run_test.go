@@ -83,6 +83,19 @@ steps: [{at: 0s, stall: n1}, {at: 0s, pause: n2}, {at: 0s, crash: n1}, {at: 0s, 
 expect: {stats: {ops_ok: 2.., crashes: 2}}`)
 }
 
+func TestSettlingWaitsForWhatFaultsLeftUnderWay(t *testing.T) {
+	prototest.Run(t, register, "network: {fifo: true}\nsteps: [{at: 1s, slow: {delay: 30s}}]\nworkload: {clients: 0}\nstay-down: [down]")
+	prototest.Run(t, register, "steps: [{at: 1s, slow-disk: {node: n1, sync: 30s}, for: 200ms}]")
+	prototest.Run(t, register, "check: eventual\nnodes: 1\nworkload: {timeout: 30s}\nsteps: [{at: 1s, drop: {count: 1}}, {at: 1s, client: c1, via: n1, get: {key: x}}, {at: 0s, client: c2, put: {key: x, value: 1}}]\noptions: {pace: 1h}")
+}
+
+func TestOnlyNodesThatCanBeSparedStayDown(t *testing.T) {
+	events, result := watch(t, register, "duration: 1s\nstay-down: [down]\nsteps: [{when: {fact: any, nth: 2}, crash: [it, n2]}]")
+	assert.True(t, result.Passed())
+	assert.Equal(t, millis(0, 1000), events.times(sim.Booted, 1, 0))
+	assert.Equal(t, millis(0), events.times(sim.Booted, 2, 0))
+}
+
 func TestAStuckClusterIsDescribed(t *testing.T) {
 	for want, answer := range map[string]func(*sim.Env, *sim.Request){
 		"c1's get x had no answer 2s after the faults had ended": func(*sim.Env, *sim.Request) {},
@@ -121,6 +134,9 @@ func TestMonitors(t *testing.T) {
 	assert.Equal(t, "n1 stored again", result.Violation.Message)
 	assert.Less(t, result.Stats.SimMicroseconds, int64(2e6), "a run stops at its first violation")
 	assert.Contains(t, result.Stats.Figures(), sim.Figure{Name: "down_seconds", Value: 1.5})
+
+	assert.Equal(t, sim.Panic, with(func(w *sim.Watch) { w.OnEnd(func() { panic("at the end") }) }).Violation.Property)
+	assert.Equal(t, "mine", with(func(w *sim.Watch) { w.OnEnd(func() { w.Failf("at the end") }) }).Violation.Property)
 
 	result = with(func(w *sim.Watch) { w.OnSettled(func() error { return errors.New("a lock is left") }) })
 	assert.Equal(t, "mine violated at 14s: a lock is left, 10s after the faults had ended", result.Violation.String())
@@ -175,6 +191,7 @@ func TestUnmetExpectations(t *testing.T) {
 		"workload: {clients: 0}\nexpect: {facts: {Stored: 5..}}":               "expected Stored to be 5.., but it was 2",
 		"expect: {stats: {crashes: 1}}":                                        "expected crashes to be 1, but it was 0",
 		"steps: [{when: {send: Beat, nth: 9999}, crash: it}]\nexpect: {}":      "step 1 never fired",
+		"steps: [{at: 1s, partition: [[old-leader, c1]]}]\nexpect: {}":         "step 1 found no target",
 		"steps: [{at: 1s, crash: old-leader}]\nexpect: {}":                     "step 1 found no target",
 		"steps: [{at: 0s, client: c1, get: {key: x}, returns: 1}]":             "step 1 expected c1's get x to return 1, but its outcome was: ok null",
 		"steps: [{at: 0s, client: c1, via: n2, get: {key: x}, returns: null}]": "step 1 expected c1's get x to return null, but its outcome was: unknown",

@@ -92,13 +92,18 @@ func ChaosKinds() []string {
 	return []string{"loss", "delay", "duplicate", "partition", "crash", "pause", "clock", "disk"}
 }
 
-// ScriptEnd returns a time a little after the last step that fires at a set time, or 0 if none does.
+// ScriptEnd returns a time a little after the earliest at which every step can have fired, or 0 if there is none.
 func (s *Scenario) ScriptEnd() time.Duration {
-	var end time.Duration
+	var end, at time.Duration
 	for _, step := range s.Steps {
-		if step.When == nil {
-			end = min(max(end, step.At+step.After+time.Second), clock.Longest)
+		switch {
+		case step.When == nil:
+			at = step.At
+		case !step.When.Previous:
+			at = step.When.Since
 		}
+		at = min(at+step.After, clock.Longest)
+		end = min(max(end, at+time.Second), clock.Longest)
 	}
 	return end
 }

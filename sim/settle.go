@@ -37,10 +37,17 @@ func (r *run) settle() {
 	for i := range r.steps {
 		r.undoStep(i)
 	}
+	// A slow message or sync that is under way is a fault that has not yet ended.
+	calm := max(r.now, r.network.BusyUntil())
 	for i := range r.nodes {
 		r.setRate(&r.nodes[i], clock.Exact)
+		calm = max(calm, r.nodes[i].disk.BusyUntil())
 	}
-	*r.schedule(r.now + r.scenario.Settle) = event{kind: deadlineEvent}
+	if s := r.scenario; calm <= r.now+max(s.Network.Delay.Max, s.Disk.Sync.Max) {
+		calm = r.now
+	}
+	r.deadline = calm + r.scenario.Settle
+	*r.schedule(r.deadline) = event{kind: deadlineEvent}
 	r.probes = probes{client: c, left: probesOf(r.config.Protocol.Workload, c.look())}
 	r.continueProbes()
 }
@@ -86,7 +93,7 @@ func (r *run) continueProbes() {
 		if r.busyClient(false) != nil {
 			return
 		}
-		wait = r.scenario.Settle / 4
+		wait, r.deadline = r.scenario.Settle/4, max(r.deadline, r.now+r.scenario.Settle)
 	}
 	p.quiet = next.Quiet
 	r.probeAfter(wait)
@@ -129,6 +136,14 @@ func (r *run) endIfSettled() {
 
 // failToSettle is the deadline. A request that may end unknown is no reason to fail.
 func (r *run) failToSettle() {
+	// The time for quiet probes counts from when the other clients have given up.
+	if left := r.probes.left; len(left) > 0 && left[0].Quiet && !r.probes.quiet && r.busyClient(true) == nil {
+		r.deadline = r.now + r.scenario.Settle
+	}
+	if r.now < r.deadline {
+		*r.schedule(r.deadline) = event{kind: deadlineEvent}
+		return
+	}
 	defer func() { r.over = true }()
 	stuck := func(property, what string) {
 		r.fail(property, fmt.Sprintf("%s %s after the faults had ended", what, clock.Format(r.scenario.Settle)))

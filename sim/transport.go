@@ -8,7 +8,7 @@ import (
 
 // held is a message that a hold step keeps.
 type held struct {
-	by      *net.Rule
+	by      []*net.Rule
 	message event
 }
 
@@ -50,16 +50,22 @@ func (r *run) send(from, to NodeID, msg Message) {
 	}
 }
 
-// release lets go of the messages that a rule held.
+// release lets go of the messages that a rule held, unless another holds them too.
 func (r *run) release(rule *net.Rule) {
-	r.held = slices.DeleteFunc(r.held, func(h held) bool {
-		if h.by == rule {
-			r.queueLimit++
-			*r.schedule(r.network.Release(r.now, h.message.from, h.message.to, h.message.number)) = h.message
-			r.traceMessage(Released, &h.message, net.Fate{})
+	still := r.held[:0]
+	for _, h := range r.held {
+		if slices.Contains(h.by, rule) {
+			h.by = net.Without(h.by, rule)
 		}
-		return h.by == rule
-	})
+		if h.by != nil {
+			still = append(still, h)
+			continue
+		}
+		r.queueLimit++
+		*r.schedule(r.network.Release(r.now, h.message.from, h.message.to, h.message.number)) = h.message
+		r.traceMessage(Released, &h.message, net.Fate{})
+	}
+	r.held = still
 }
 
 func (r *run) arrive(e *event) {

@@ -20,7 +20,7 @@ import (
 const (
 	mostBodyBytes = 256 << 10
 	mostEdits     = 200
-	mostPulses    = 2500 // about ten million events
+	mostPulses    = 80_000 // about ten million events
 	mostTime      = 30 * time.Second
 )
 

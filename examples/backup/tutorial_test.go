@@ -56,7 +56,7 @@ func TestTutorial(t *testing.T) {
 	// However the output changes, the story must stay the same.
 	verdicts := regexp.MustCompile(`(?m)^(ok|FAIL) *\t`).FindAllString(rewritten, -1)
 	assert.Equal(t, []string{"FAIL\t", "FAIL\t", "FAIL\t", "ok  \t"}, verdicts)
-	assert.Contains(t, rewritten, "so the race may only have moved")
+	assert.Contains(t, rewritten, "trying 1,000 more noise seeds")
 }
 
 // workspace returns a module that holds the example, and gets simrun from this checkout.

@@ -1,13 +1,15 @@
 /** @import { Message, Node } from "./types.js" */
 /** @import { Player } from "./player.js" */
+import { Room } from "./chart.js";
 import { html, panel, replace, svg } from "./dom.js";
 import { duration, epochColour, OUTCOME_SIGNS, shorten } from "./format.js";
 import { countUpTo, valueAt } from "./run.js";
 
 const MOST_WIRED = 12; // nodes; beyond it links and labels would hide them
 const MOST_IN_FLIGHT = 150;
+const LETTER_WIDTH = 7;
 const LEAST_STROKE = 60;
-const CLIENT_COLUMN = 130;
+const CLIENT_COLUMN = 110;
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{player: Player, places: Map<string, Point>, centre: Point, radius: number}} Scene */
@@ -27,11 +29,12 @@ export function clusterPanel(player, partition) {
     const { run, time } = player;
     scene = layOut(player, body.clientWidth, body.clientHeight);
     const flying = player.messagesWithin(time, time).filter((message) => time < message.end);
+    const room = new Room();
     replace(picture, [
       ...links(scene),
       ...run.clients.map((id) => client(scene, id)),
       ...run.nodes.map((each) => node(scene, each)),
-      ...flying.slice(0, MOST_IN_FLIGHT).map((message) => inFlight(scene, message, flying.length < 16)),
+      ...flying.slice(0, MOST_IN_FLIGHT).map((message) => inFlight(scene, message, room)),
       stroke,
     ]);
   });
@@ -60,8 +63,8 @@ function layOut(player, width, height) {
   const { nodes, clients } = player.run;
   const left = clients.length ? CLIENT_COLUMN : 0;
   const radius = Math.max(6, Math.min(30, height / 11, (height * 1.1) / nodes.length));
-  const centre = { x: (width + left) / 2, y: height / 2 + (nodes.length % 2 ? radius / 3 : 0) };
-  const reach = { x: Math.min((width - left) / 2 - radius - 122, height * 0.6), y: height / 2 - radius - 18 };
+  const centre = { x: (width + left) / 2 - 8, y: height / 2 + (nodes.length % 2 ? radius / 3 : 0) };
+  const reach = { x: Math.min((width - left) / 2 - radius - 112, height * 0.6), y: height / 2 - radius - 18 };
   const places = new Map();
   nodes.forEach(({ id }, i) => {
     const angle = (2 * Math.PI * i) / nodes.length;
@@ -213,15 +216,17 @@ function client(scene, id) {
 /**
  * @param {Scene} scene
  * @param {Message} message
- * @param {boolean} labelled
+ * @param {Room} room
  */
-function inFlight(scene, message, labelled) {
+function inFlight(scene, message, room) {
   const { player } = scene;
   const waits = message.held !== undefined && player.time < message.held;
   const start = message.held ?? message.at;
   const progress = waits ? 0.25 : (player.time - start) / Math.max(1, message.end - start);
-  const { x, y, angle } = between(scene, message.from, message.to, 0.15 + progress * (message.lost ? 0.4 : 0.7));
+  const { x, y, angle } = between(scene, message.from, message.to, 0.24 + progress * (message.lost ? 0.3 : 0.52));
   const note = message.lost ? " ✕" : waits ? " (held)" : message.copy ? " (copy)" : "";
+  const width = LETTER_WIDTH * (message.kind + note).length;
+  const labelled = room.claim(String(Math.round(y / 24)), x - width / 2, width);
   return svg(
     "g",
     {

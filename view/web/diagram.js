@@ -193,7 +193,7 @@ function drawMessages(chart) {
   for (const message of shown.length < MOST_FACTS ? shown : []) {
     const [x1, y1, x2, y2] = pathOf(chart, message);
     const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
-    if (x2 - x1 > 16 && room.claim(String(Math.round(y / 20)), x, chart.widthOf(message.kind)))
+    if (x2 - x1 > 16 && !message.held && room.claim(String(Math.round(y / 20)), x, chart.widthOf(message.kind)))
       chart.label(message.kind, x, y, { colour: "muted" });
   }
   if (stride > 1)

@@ -51,7 +51,7 @@ function drawOperations(chart) {
     const width = chart.widthOf(text);
     const left = Math.min(Math.max(chart.x(op.at), LEFT), chart.width - width - 4);
     const above = room.claim(op.client, left, width);
-    if (above || ((op.atFault || chart.laneHeight > 44) && room.claim(`below ${op.client}`, left, width))) {
+    if (above || (chart.laneHeight > 44 && room.claim(`below ${op.client}`, left, width))) {
       chart.label(text, left, chart.y(op.client) + (above ? -13 : 14), { colour: op.atFault ? "bad" : "text", bold: op.atFault });
     }
   }

@@ -73,7 +73,12 @@ export class Run {
     this.facts = this.story.filter((moment) => moment.kind === "fact");
     this.faults = this.story.filter((moment) => FAULTS.includes(moment.kind));
     /** @param {Message[]} messages @param {Moment[]} moments */
-    const instants = (messages, moments) => stops([...messages.flatMap((m) => [m.at, m.end]), ...moments.map((m) => m.at), ...this.allOps.flatMap((op) => [op.at, op.end])]);
+    const instants = (messages, moments) =>
+      stops([
+        ...messages.flatMap((m) => [m.at, m.end]),
+        ...moments.map((m) => m.at),
+        ...this.allOps.flatMap((op) => [op.at, op.end]),
+      ]);
     this.instants = { all: instants(this.messages, this.moments), notable: instants(this.notable, this.story) };
   }
 

@@ -20,7 +20,8 @@ export function statePanel(player) {
   player.watch(() => {
     const { time } = player;
     const states = run.nodes.slice(0, MOST_NODES).map((node) => stateOf(player, node, time));
-    const columns = Math.max(3, Math.floor((body.clientWidth - 44) / LEAST_CELL));
+    const fitting = Math.floor((body.clientWidth - 44) / LEAST_CELL);
+    const columns = Math.max(3, Math.min(fitting, Math.max(...states.map(({ slots }) => slots.at(-1)?.index ?? 0)) + 1));
     const key = JSON.stringify([states, columns]);
     if (key === shown) return;
     shown = key;
