@@ -16,6 +16,7 @@ const (
 	stepsPerPulse = 1 << 16
 	// Each step may store a bit per operation, so a step in a long piece is charged as several.
 	opsPerCharge = 256
+	easySteps    = 16 // for each operation
 )
 
 // search runs Porcupine on one piece at a time, within a budget.
@@ -23,6 +24,7 @@ type search[S comparable] struct {
 	model      *Model[S]
 	options    Options
 	derived    porcupine.Model
+	hash       func(state any) uint64
 	operations []porcupine.Operation
 
 	start     S
@@ -46,7 +48,7 @@ func newSearch[S comparable](model *Model[S], options Options) *search[S] {
 	}
 	// The hash only spreads Porcupine's cache over buckets: its random seed cannot reach a verdict.
 	seed := maphash.MakeSeed()
-	s.derived.Hash = func(state any) uint64 {
+	s.hash = func(state any) uint64 {
 		defer s.catch()
 		return maphash.Comparable(seed, stateOf[S](state))
 	}
@@ -85,8 +87,20 @@ func (s *search[S]) step(state, op, _ any) (bool, any) {
 	return false, state
 }
 
+// run first tries without hashing states, which costs more than it saves on a piece that needs
+// little backtracking, as nearly all do.
 func (s *search[S]) run(p piece[S]) Verdict {
-	s.begin(p)
+	s.load(p)
+	if quick := easySteps * len(p.ops); len(p.ops) < opsPerCharge && quick < s.options.Budget {
+		if verdict := s.within(quick, nil); verdict != Inconclusive {
+			return verdict
+		}
+	}
+	return s.within(s.options.Budget, s.hash)
+}
+
+func (s *search[S]) within(budget int, hash func(any) uint64) Verdict {
+	s.left, s.derived.Hash = budget, hash
 	legal := porcupine.CheckOperations(s.derived, s.operations)
 	switch {
 	case s.recovered != nil:
@@ -99,8 +113,8 @@ func (s *search[S]) run(p piece[S]) Verdict {
 	return Violation
 }
 
-func (s *search[S]) begin(p piece[S]) {
-	s.start, s.left, s.charge = p.start, s.options.Budget, 1+len(p.ops)/opsPerCharge
+func (s *search[S]) load(p piece[S]) {
+	s.start, s.charge = p.start, 1+len(p.ops)/opsPerCharge
 	s.operations = slices.Grow(s.operations[:0], len(p.ops))
 	for _, op := range p.ops {
 		s.operations = append(s.operations, porcupine.Operation{Input: op, Call: int64(op.Call), Return: int64(op.Return)})
