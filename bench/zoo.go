@@ -57,9 +57,10 @@ func (h hunt) first(from uint64, limit time.Duration) (caught *search.Outcome, s
 	return caught, seeds, seconds
 }
 
-func (h hunt) contrast() string {
-	caught, _, seconds := h.first(1, contrastTime)
-	if caught == nil {
+// contrast says how soon a weaker search finds a violation that counts, if it does so in time.
+func (h hunt) contrast(counts func(property string) bool) string {
+	_, seconds := h.run(1, contrastTime, func(o *search.Outcome) bool { return counts(o.Result.Violation.Property) })
+	if seconds >= contrastTime.Seconds() {
 		return "no"
 	}
 	return fmt.Sprintf("%.2f s", seconds)
@@ -97,10 +98,12 @@ func zoo() {
 		byHistory := hunt{&unmonitored, h.template, nil}
 		medians = append(medians, median(seconds))
 		fmt.Printf("| %s | %s | %.3f | %s | %s | %s | %s |\n", name, report.Number(median(seeds)), median(seconds), property, size,
-			byHistory.contrast(), hunt{h.protocol, h.template, uniformFaults(h.protocol)}.contrast())
+			byHistory.contrast(seenByClients), hunt{h.protocol, h.template, uniformFaults(h.protocol)}.contrast(func(string) bool { return true }))
 	})
 	fmt.Printf("\nOf %d bugs, the median takes %.3f CPU-seconds and the slowest %.2f.\n", len(medians), median(medians), slices.Max(medians))
 }
+
+func seenByClients(property string) bool { return property != sim.Panic && property != sim.Runaway }
 
 // uniformFaults keeps a drawn cluster, its options, its workload and its operator, and replaces the
 // faults by steady loss and duplication, and by a crash or a partition of random nodes at random times.
