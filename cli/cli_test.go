@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -23,10 +22,9 @@ func TestMain(m *testing.M) {
 	})
 }
 
+// This is the whole main function of a program that has every command for its own protocol.
 func Example() {
-	main := func() { cli.Main(toy.Register(nil)) }
-	fmt.Printf("a program is one %T\n", main)
-	// Output: a program is one func()
+	cli.Main(toy.Register(nil))
 }
 
 func TestScripts(t *testing.T) {

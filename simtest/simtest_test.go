@@ -58,11 +58,8 @@ func sweep(t *testing.T, options ...simtest.Option) (log string, failed bool) {
 }
 
 func ExampleSweep() {
-	test := func(t *testing.T) {
-		simtest.Sweep(t, register, simtest.Seeds(200), simtest.Chaos("crash", "partition"))
-	}
-	fmt.Printf("a test is one %T\n", test)
-	// Output: a test is one func(*testing.T)
+	var t *testing.T // the test's own
+	simtest.Sweep(t, register, simtest.Seeds(200), simtest.Chaos("crash", "partition"))
 }
 
 func TestSweepsRunInParallel(t *testing.T) {

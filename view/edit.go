@@ -16,11 +16,12 @@ import (
 // timeToReact is how long a run goes on after an added step, at least.
 const timeToReact = 2 * time.Second
 
-// edit is one "what if": a step as it stands in a file, or new options, bugs and noise.
+// edit is one "what if": a step as it stands in a file, or new options, bugs, check and noise.
 type edit struct {
 	Step    json.RawMessage   `json:"step"`
 	Options map[string]string `json:"options"`
 	Bugs    *[]string         `json:"bugs"`
+	Check   *string           `json:"check"`
 	Seed    *uint64           `json:"seed"`
 }
 
@@ -37,6 +38,9 @@ func (e edit) apply(p *sim.Protocol, before *sim.Scenario) (*sim.Scenario, error
 	}
 	if e.Bugs != nil {
 		s.Bugs = *e.Bugs
+	}
+	if e.Check != nil {
+		s.Check = *e.Check
 	}
 	if e.Seed != nil {
 		s.Seed = *e.Seed

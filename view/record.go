@@ -125,7 +125,7 @@ func picture(convert func([]history.Op) (porcupine.Model, []porcupine.Operation)
 
 func controlsOf(config *sim.Config) controls {
 	p, s := config.Protocol, config.Scenario
-	c := controls{Roles: p.Roles, Operations: map[string][]string{}}
+	c := controls{Check: s.Check, Models: p.Workload.Models(), Roles: p.Roles, Operations: map[string][]string{}}
 	for _, kind := range p.Timers {
 		if c.Timers = append(c.Timers, kind.Name); kind.Routine {
 			c.Routine = append(c.Routine, kind.Name)

@@ -122,6 +122,8 @@ type operation struct {
 
 // controls is what "what if" can offer for the protocol.
 type controls struct {
+	Check      string              `json:"check"` // the scenario's own, if it has one
+	Models     []string            `json:"models"`
 	Roles      []string            `json:"roles"`
 	Timers     []string            `json:"timers"`
 	Routine    []string            `json:"routineTimers"`

@@ -116,13 +116,14 @@ function links(scene) {
  */
 function node(scene, each) {
   const { player, radius, centre } = scene;
-  const { role, words, condition, rate } = player.run.statusOf(each, player.time);
+  const { role, words, group, condition, rate } = player.run.statusOf(each, player.time);
   const { x, y } = between(scene, each.id, each.id, 0);
   const crashed = condition === "crashed";
   const leads = role.name === "leader";
   const timer = crashed ? null : nextTimer(player, each);
   const lines = [
     crashed ? "✕ crashed" : `${leads ? "★ " : ""}${words}`,
+    group,
     !crashed && condition,
     rate !== "1" && `clock ×${Number(rate).toFixed(2)}`,
     timer?.text,

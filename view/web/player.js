@@ -31,7 +31,10 @@ export class Player {
     this.views = [];
     this.frame = 0;
     this.lastFrame = 0;
-    this.setView(this.time - FIRST_VIEW * 0.8, FIRST_VIEW);
+    // A lesson's story is often over long before its run is.
+    const told = Math.max(run.notes.at(-1)?.at ?? 0, brokenAt ?? 0) * 1.4;
+    const width = run.notes.length > 1 && told > from ? Math.min(told, FIRST_VIEW) : FIRST_VIEW;
+    this.setView(this.time - width * 0.8, width);
   }
 
   /** @param {() => void} draw is called after every change, at most once a frame */

@@ -103,6 +103,7 @@ export class Run {
     const role = valueAt(node.roles, time) ?? { name: "", epoch: 0 };
     const condition = has("crash") ? "crashed" : has("pause") ? "paused" : has("stall") ? "disk stalled" : "";
     const words = role.name ? `${role.name}${role.epoch ? ` · ${role.epoch}` : ""}` : node.group;
-    return { role, words, condition, rate: valueAt(node.rates, time) ?? "1" };
+    const group = this.nodes.some((other) => other.group !== node.group) && !words.startsWith(node.group) ? node.group : "";
+    return { role, words, group, condition, rate: valueAt(node.rates, time) ?? "1" };
   }
 }

@@ -47,6 +47,8 @@
 
 /**
  * @typedef {object} Controls
+ * @property {string} check
+ * @property {string[]} models
  * @property {string[] | null} roles
  * @property {string[] | null} timers
  * @property {string[] | null} routineTimers
@@ -87,6 +89,6 @@
 
 /** @typedef {{name: string, protocol: string, title: string, about: string, lesson: boolean}} Card */
 /** @typedef {{run: Recording | null, live: boolean, hasTarget: boolean, gallery: Card[] | null}} Opening */
-/** @typedef {{step?: Record<string, unknown>, options?: Record<string, string>, bugs?: string[], seed?: number}} Edit */
+/** @typedef {{step?: Record<string, unknown>, options?: Record<string, string>, bugs?: string[], check?: string, seed?: number}} Edit */
 
 export {};

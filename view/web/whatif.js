@@ -5,6 +5,8 @@ import { instant, MICROSECOND } from "./format.js";
 import { ask, checkbox, labelled, menu, textField, typed } from "./forms.js";
 import { valueAt } from "./run.js";
 
+const AS_PROMISED = "what the protocol promises";
+
 /** Turns what a user does into edits of the scenario. */
 export class WhatIf {
   /**
@@ -154,10 +156,11 @@ export class WhatIf {
       return textField(name, value, `${summary}: ${known.join(", ")}`);
     });
     const bugs = (this.controls.bugs ?? []).map(({ name, on, summary }) => checkbox("bug", name, on, summary));
+    const check = labelled("check", menu("check", [AS_PROMISED, ...this.controls.models], this.controls.check));
     const seed = textField("noise seed", String(this.player.run.recording.seed));
     ask(
       "Run it afresh with other settings",
-      [...fields, seed, bugs.length > 0 && html("h3", {}, "Known bugs"), ...bugs],
+      [...fields, check, seed, bugs.length > 0 && html("h3", {}, "Known bugs"), ...bugs],
       async (values) => {
         const changed = options
           .map(({ name }) => [name, String(values.get(name))])
@@ -167,6 +170,7 @@ export class WhatIf {
           {
             options: Object.fromEntries(changed),
             bugs: values.getAll("bug").map(String),
+            check: String(values.get("check")).replace(AS_PROMISED, ""),
             seed: Number(values.get("noise seed")),
           },
           0,
