@@ -27,30 +27,61 @@ type entry struct {
 	f       string
 	key     any
 	value   any
-	saw     *any
+	saw     field
 	final   bool
 	time    int
 }
 
 // fields is an entry as both decoders fill it.
 type fields struct {
-	Process any `json:"process" edn:"process"`
-	Client  any `json:"client"  edn:"client"`
-	Type    any `json:"type"    edn:"type"`
-	F       any `json:"f"       edn:"f"`
-	Key     any `json:"key"     edn:"key"`
-	Value   any `json:"value"   edn:"value"`
-	Final   any `json:"final"   edn:"final"`
-	Time    any `json:"time"    edn:"time"`
+	Process field `json:"process" edn:"process"`
+	Client  field `json:"client"  edn:"client"`
+	Type    field `json:"type"    edn:"type"`
+	F       field `json:"f"       edn:"f"`
+	Key     field `json:"key"     edn:"key"`
+	Value   field `json:"value"   edn:"value"`
+	Saw     field `json:"saw"     edn:"saw"`
+	Final   field `json:"final"   edn:"final"`
+	Time    field `json:"time"    edn:"time"`
+}
 
-	SawJSON json.RawMessage `json:"saw" edn:"-"`
-	SawEDN  edn.RawMessage  `json:"-"   edn:"saw"`
+// field is a plain value that knows whether it was there, since a null that was seen is not nothing.
+type field struct {
+	value   any
+	present bool
+}
+
+// UnmarshalJSON takes a short cut for small numbers and simple text, which nearly all values are.
+func (f *field) UnmarshalJSON(text []byte) (err error) {
+	f.present = true
+	switch first := text[0]; {
+	case first == 'n':
+		return nil
+	case first == '"' && !bytes.ContainsRune(text, '\\'):
+		f.value = string(text[1 : len(text)-1])
+		return nil
+	case first >= '0' && first <= '9':
+		if f.value, err = strconv.Atoi(string(text)); err == nil {
+			return nil
+		}
+	}
+	var value any
+	err = decodeJSON(text, &value)
+	f.value = plain(value)
+	return err
+}
+
+// UnmarshalEDN implements [edn.Unmarshaler].
+func (f *field) UnmarshalEDN(text []byte) error {
+	var value any
+	err := edn.Unmarshal(text, &value)
+	f.value, f.present = plain(value), true
+	return err
 }
 
 var (
-	looksLikeJSON = regexp.MustCompile(`^\{\s*["}]`)
-	ofNemesis     = regexp.MustCompile(`:process[\s,]+:nemesis\b`)
-	entryKinds    = []string{"invoke", "ok", "fail", "info"}
+	ofNemesis  = regexp.MustCompile(`:process[\s,]+:nemesis\b`)
+	entryKinds = []string{"invoke", "ok", "fail", "info"}
 )
 
 func decodeJSON(text []byte, into any) error {
@@ -59,28 +90,20 @@ func decodeJSON(text []byte, into any) error {
 	return decoder.Decode(into)
 }
 
-func decode(text []byte) (f fields, saw *any, err error) {
-	var seen any
-	switch {
-	case looksLikeJSON.Match(text):
-		if err = decodeJSON(text, &f); err == nil && f.SawJSON != nil {
-			saw, err = &seen, decodeJSON(f.SawJSON, &seen)
-		}
-		if err != nil {
-			err = fmt.Errorf("not valid JSON: %w", err)
+func decode(text []byte, f *fields) error {
+	switch first := bytes.TrimSpace(text[1:])[0]; {
+	case first == '"' || first == '}':
+		if err := json.Unmarshal(text, f); err != nil {
+			return fmt.Errorf("not valid JSON: %w", err)
 		}
 	case ofNemesis.Match(text): // its values are often Clojure objects that are not EDN
-		f.Process = "nemesis"
+		f.Process.value = "nemesis"
 	default:
-		if err = decodeEDN(text, &f); err == nil && f.SawEDN != nil {
-			saw, err = &seen, decodeEDN(f.SawEDN, &seen)
-		}
-		if err != nil {
-			err = fmt.Errorf("neither JSON, whose names are in double quotes, nor valid EDN: %w", err)
+		if err := decodeEDN(text, f); err != nil {
+			return fmt.Errorf("neither JSON, whose names are in double quotes, nor valid EDN: %w", err)
 		}
 	}
-	seen = plain(seen)
-	return f, saw, err
+	return nil
 }
 
 func decodeEDN(text []byte, into any) (err error) {
@@ -92,31 +115,31 @@ func decodeEDN(text []byte, into any) (err error) {
 	return edn.Unmarshal(text, into)
 }
 
-// parseEntry returns nil for an entry of the nemesis, which is no client.
-func parseEntry(text []byte, line int) (*entry, error) {
-	f, saw, err := decode(text)
-	if err != nil {
-		return nil, err
+// parse fills in an entry, and reports whether it is a client's and not the nemesis's. It uses f for scratch.
+func (e *entry) parse(text []byte, line int, f *fields) (ofClient bool, err error) {
+	*f = fields{}
+	if err := decode(text, f); err != nil {
+		return false, err
 	}
-	e := &entry{line: line, process: plain(f.Process), f: word(f.F), key: plain(f.Key), value: plain(f.Value), saw: saw, final: f.Final == true}
+	*e = entry{line: line, process: f.Process.value, f: word(f.F.value), key: f.Key.value, value: f.Value.value, saw: f.Saw, final: f.Final.value == opaque("true")}
 	if word(e.process) == "nemesis" {
-		return nil, nil
+		return false, nil
 	}
 	if text, isText := e.process.(string); isText {
 		if number, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
 			e.process = number
 		}
 	}
-	e.client, _ = plain(f.Client).(string)
-	e.time, _ = plain(f.Time).(int)
+	e.client, _ = f.Client.value.(string)
+	e.time, _ = f.Time.value.(int)
 	switch {
-	case f.Type == nil || f.F == nil || !isScalar(e.process) || e.process == nil:
-		return nil, errors.New("an entry needs a type, an f and a process, such as {\"process\": 1, \"type\": \"invoke\", \"f\": \"get\"}")
+	case f.Type.value == nil || f.F.value == nil || !isScalar(e.process) || e.process == nil:
+		return false, errors.New("an entry needs a type, an f and a process, such as {\"process\": 1, \"type\": \"invoke\", \"f\": \"get\"}")
 	case !isScalar(e.key):
-		return nil, errors.New("a key must be text or a number")
+		return false, errors.New("a key must be text or a number")
 	}
-	e.kind, err = suggest.Name("type", word(f.Type), entryKinds)
-	return e, err
+	e.kind, err = suggest.Name("type", word(f.Type.value), entryKinds)
+	return true, err
 }
 
 func word(value any) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -36,6 +37,8 @@ type pairing struct {
 func readPairs(r io.Reader, pulse func() bool) ([]history.Op, error) {
 	split := &splitter{in: bufio.NewReaderSize(files.Text(r), 1<<16), line: 1}
 	p := &pairing{open: map[any]int{}, sessions: map[any]int{}, words: map[string]string{}}
+	var e entry
+	var scratch fields
 	for entries := 0; pulse == nil || pulse(); entries++ {
 		text, line, err := split.next()
 		switch {
@@ -46,9 +49,9 @@ func readPairs(r io.Reader, pulse func() bool) ([]history.Op, error) {
 		case err != nil:
 			return nil, err
 		}
-		e, err := parseEntry(text, line)
-		if err == nil && e != nil {
-			err = p.add(e)
+		ofClient, err := e.parse(text, line, &scratch)
+		if err == nil && ofClient {
+			err = p.add(&e)
 		}
 		if err != nil {
 			return nil, &lineError{line, err}
@@ -92,6 +95,9 @@ func (p *pairing) add(e *entry) error {
 	if e.client == "" {
 		e.client = fmt.Sprint("p", e.process)
 	}
+	if len(p.ops) == cap(p.ops) {
+		p.ops = slices.Grow(p.ops, len(p.ops)) // append would grow a long list in many small steps
+	}
 	p.open[e.process] = len(p.ops)
 	p.ops = append(p.ops, history.Op{
 		Input:  &call{f: p.shared(e.f), key: e.key, value: e.value, line: e.line},
@@ -110,8 +116,8 @@ func (p *pairing) complete(op *history.Op, e *entry, at time.Duration) error {
 	switch {
 	case e.kind == "ok":
 		op.Result = history.OK(nil)
-	case e.kind == "fail" && e.saw != nil:
-		op.Result = history.Fail(scalar(*e.saw))
+	case e.kind == "fail" && e.saw.present:
+		op.Result = history.Fail(scalar(e.saw.value))
 	case e.kind == "fail":
 		op.Result = history.Abort()
 	default:

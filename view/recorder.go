@@ -190,7 +190,10 @@ func (r *recorder) narrate(e *sim.Event) {
 	if firing, ok := e.Value.(sim.Firing); ok {
 		m.Text, m.Note = e.Text, firing.Note
 	}
-	if m.Text+m.Note != "" {
+	if m.Routine {
+		m.Text = "" // only its name is drawn, and there are many
+	}
+	if m.Routine || m.Text+m.Note != "" {
 		r.Moments = append(r.Moments, m)
 	}
 }

@@ -6,7 +6,7 @@ const FRAMES = 300;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const rig = await startRig();
 
-rig.write("long.json", JSON.stringify({ protocol: "raft", nodes: 5, workload: { clients: 5, ops: 6500 } }));
+rig.write("long.json", JSON.stringify({ protocol: "raft", nodes: 5, workload: { clients: 5, ops: 8200 } }));
 const { stats } = rig.run("simrun", "run", "long.json", "--html", "long.html");
 const page = await rig.browser.newPage({ viewport: { width: 1440, height: 860 } });
 const openings = [];

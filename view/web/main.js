@@ -25,7 +25,8 @@ let addressTimer = 0;
 /** @returns {Promise<Opening>} */
 async function unpack() {
   const text = atob(document.getElementById("data")?.textContent ?? "");
-  const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

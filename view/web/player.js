@@ -114,7 +114,7 @@ export class Player {
 
   /** @param {1 | -1} direction */
   step(direction) {
-    this.jump(this.showRoutine ? this.run.instants.all : this.run.instants.notable, direction);
+    this.jump(this.run.instants(this.showRoutine), direction);
   }
 
   /**

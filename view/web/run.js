@@ -1,4 +1,4 @@
-/** @import { Changes, Message, Moment, Node, Recording } from "./types.js" */
+/** @import { Changes, Message, Node, Recording } from "./types.js" */
 import { kindColour } from "./format.js";
 
 /**
@@ -72,14 +72,21 @@ export class Run {
     this.notes = this.moments.filter((moment) => moment.note);
     this.facts = this.story.filter((moment) => moment.kind === "fact");
     this.faults = this.story.filter((moment) => FAULTS.includes(moment.kind));
-    /** @param {Message[]} messages @param {Moment[]} moments */
-    const instants = (messages, moments) =>
-      stops([
-        ...messages.flatMap((m) => [m.at, m.end]),
-        ...moments.map((m) => m.at),
-        ...this.allOps.flatMap((op) => [op.at, op.end]),
-      ]);
-    this.instants = { all: instants(this.messages, this.moments), notable: instants(this.notable, this.story) };
+    /** @type {Map<boolean, {at: number}[]>} */
+    this.knownInstants = new Map();
+  }
+
+  /**
+   * Returns the times at which something happens. They are worked out when first needed.
+   * @param {boolean} routineToo
+   */
+  instants(routineToo) {
+    const lasting = [...(routineToo ? this.messages : this.notable), ...this.allOps];
+    const times = () =>
+      lasting.flatMap(({ at, end }) => [at, end]).concat((routineToo ? this.moments : this.story).map(({ at }) => at));
+    const instants = this.knownInstants.get(routineToo) ?? stops(times());
+    this.knownInstants.set(routineToo, instants);
+    return instants;
   }
 
   /** @param {Message} message */
