@@ -127,6 +127,9 @@ func (m *Model[S]) split(ops []history.Op) [][]*history.Op {
 			group, groupOf[key] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
+		if list := groups[group]; len(list) == cap(list) {
+			groups[group] = slices.Grow(list, len(list)+leastPiece) // append would grow it in many small steps
+		}
 		groups[group] = append(groups[group], op)
 	}
 	return groups

@@ -35,9 +35,13 @@ const (
 	exitInterrupted  = 130
 )
 
+// heapFloor keeps the collector from running all the time on the tiny heap of a short run. Only the
+// command sets it: a library must leave its host's collector alone.
+const heapFloor = 96 << 20
+
 // Main runs the command line on the given protocols, and ends the process.
 func Main(protocols ...*sim.Protocol) {
-	floor := prepareHeap()
+	floor := make([]byte, heapFloor) // never touched, so it takes no memory
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	a := &app{reader: scenarios.Reader{Protocols: protocols}, out: os.Stdout, errOut: os.Stderr}

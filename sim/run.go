@@ -143,6 +143,21 @@ func (r *run) end() {
 	for _, ended := range r.onEnd {
 		ended()
 	}
+	r.dropCluster()
+}
+
+// dropCluster lets go of the nodes and monitors, so that the check can reuse their memory.
+func (r *run) dropCluster() {
+	r.queue.Reset()
+	r.nodes, r.held, r.shared, r.onCrash, r.onEnd, r.conditions = nil, nil, nil, nil, nil, nil
+	for i := range r.steps {
+		r.steps[i].undo = nil
+	}
+	for _, fact := range r.facts {
+		if fact != nil {
+			fact.watchers = nil
+		}
+	}
 }
 
 func (r *run) fail(property, message string) {
