@@ -32,16 +32,22 @@ func longHistory() {
 			return err
 		}))
 		must(0, exec.Command(simrun, "run", scenario, "--history", recorded).Run())
-		command := exec.Command(simrun, "check", recorded)
-		command.Env = append(os.Environ(), "GOMAXPROCS=1")
-		if output, err := command.CombinedOutput(); err != nil {
-			log.Fatalf("%v: %s", err, output)
+		var times []float64
+		peak := 0
+		for range max(1, 500_000/ops) { // a short measurement is noisier
+			command := exec.Command(simrun, "check", recorded)
+			command.Env = append(os.Environ(), "GOMAXPROCS=1")
+			if output, err := command.CombinedOutput(); err != nil {
+				log.Fatalf("%v: %s", err, output)
+			}
+			times = append(times, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
+			peak = max(peak, peakMegabytes(command.ProcessState))
 		}
-		seconds := (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+		seconds := median(times)
 		if first == 0 {
 			first = seconds
 		}
-		fmt.Printf("| %s | %.2f | %.1f | %d MB |\n", report.Number(ops), seconds, seconds/first, peakMegabytes(command.ProcessState))
+		fmt.Printf("| %s | %.2f | %.1f | %d MB |\n", report.Number(ops), seconds, seconds/first, peak)
 	}
 }
 
