@@ -67,11 +67,11 @@ async function downloadGivesTheSameRun(page, program) {
 }
 
 async function stepsAndRewinds(page) {
-  await press(page, "ArrowRight", 12);
+  await press(page, "ArrowRight", 5);
   const [time, state] = [await seconds(page), await text(page, ".panels")];
-  await press(page, "ArrowRight", 9);
+  await press(page, "ArrowRight", 4);
   assert.ok((await seconds(page)) > time);
-  await press(page, "ArrowLeft", 9);
+  await press(page, "ArrowLeft", 4);
   assert.deepEqual([await seconds(page), await text(page, ".panels")], [time, state]);
 }
 
