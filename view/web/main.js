@@ -92,9 +92,24 @@ function show(recording, place, before) {
     whatIf?.element,
     transportBar(shown),
   ]);
+  keepAddress(shown, place);
+}
+
+/**
+ * Keeps the cursor's time in the address.
+ * @param {Player} shown
+ * @param {Place} place
+ */
+function keepAddress(shown, place) {
+  let own = location.hash;
+  const update = () => {
+    if (location.hash !== own) return; // a link has been followed, and its event is on the way
+    history.replaceState(null, "", addressOf({ ...place, time: shown.time }));
+    own = location.hash;
+  };
   shown.watch(() => {
     clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", addressOf({ ...place, time: shown.time })), ADDRESS_DELAY);
+    addressTimer = setTimeout(update, ADDRESS_DELAY);
   });
 }
 
