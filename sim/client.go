@@ -189,7 +189,7 @@ func (c *client) choose(afresh bool) NodeID {
 		}
 	}
 	if afresh || !c.run.serves[c.target] {
-		return random.Pick(&c.routes, config.Servers)
+		return random.Pick(&c.routes, c.run.servers)
 	}
 	return c.target
 }

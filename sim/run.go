@@ -52,6 +52,7 @@ type run struct {
 	nodes    []node
 	running  *Env     // whose handler is running, if any
 	leaders  []NodeID // all who have led, the latest last
+	servers  []NodeID // those that clients pick from
 	serves   []bool   // by node id
 	everyone []NodeID // nodes, then clients
 	network  *net.Network
@@ -120,7 +121,7 @@ func (r *run) guarded(work func()) {
 func (r *run) start(clients int) {
 	s, nodes := r.scenario, r.config.Nodes
 	r.everyone = append(make([]NodeID, 0, len(nodes)+clients), nodes...)
-	r.serves = make([]bool, len(nodes)+1)
+	r.servers, r.serves = r.config.Servers, make([]bool, len(nodes)+1)
 	for _, id := range r.config.Servers {
 		r.serves[id] = true
 	}

@@ -96,6 +96,10 @@ func TestOnlyNodesThatCanBeSparedStayDown(t *testing.T) {
 	assert.Equal(t, millis(0), events.times(sim.Booted, 2, 0))
 }
 
+func TestSettlingWastesNoTimeOnNodesThatStayDown(t *testing.T) {
+	prototest.Clean(t, register, "nodes: 20\nduration: 0s\nsettle: 100ms\nstay-down: [nodes]\nworkload: {clients: 0, roam: 100%}", 20)
+}
+
 func TestAStuckClusterIsDescribed(t *testing.T) {
 	for want, answer := range map[string]func(*sim.Env, *sim.Request){
 		"c1's get x had no answer 2s after the faults had ended": func(*sim.Env, *sim.Request) {},

@@ -61,6 +61,10 @@ func (r *run) keepDown() (down []NodeID) {
 			r.node(id).down.add()
 		}
 	}
+	// Asking them, by bad luck again and again, would use up the time and pass for a stuck cluster.
+	if up := slices.DeleteFunc(slices.Clone(r.servers), func(id NodeID) bool { return slices.Contains(down, id) }); len(up) > 0 {
+		r.servers = up
+	}
 	return down
 }
 
