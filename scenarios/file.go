@@ -180,15 +180,10 @@ func defaultsFor(p *sim.Protocol, s *sim.Scenario) *sim.Scenario {
 	defaults.Duration = max(defaults.Duration, s.ScriptEnd())
 	if s.Workload.Ops != defaults.Workload.Ops && s.Workload.Ops > 0 {
 		defaults.Duration = max(defaults.Duration, time.Hour)
-	} else if slices.ContainsFunc(s.Steps, isRequest) {
+	} else if slices.ContainsFunc(s.Steps, sim.Step.IsRequest) {
 		defaults.Workload.Clients = 0
 	}
 	return defaults
-}
-
-func isRequest(step sim.Step) bool {
-	_, ok := step.Do.(sim.Call)
-	return ok
 }
 
 func (f *File) states(path string) bool {

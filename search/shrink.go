@@ -52,12 +52,7 @@ func SizeOf(p *sim.Protocol, o *Outcome) Size {
 	return size
 }
 
-func isRequest(step sim.Step) bool {
-	_, ok := step.Do.(sim.Call)
-	return ok
-}
-
-func isFault(step sim.Step) bool { return step.Do != nil && !isRequest(step) }
+func isFault(step sim.Step) bool { return step.Do != nil && !step.IsRequest() }
 
 // Shrinkable reports whether a violation can be shrunk. An unmet expectation is about one scenario
 // alone, and a run that does not repeat gives a search nothing to go by.
@@ -148,7 +143,7 @@ func (k *shrinker) reduce(round int) {
 	k.thinWorkload()
 	if round > 0 {
 		k.scriptClients()
-		k.removeSteps(isRequest)
+		k.removeSteps(sim.Step.IsRequest)
 		k.pinRequests()
 		k.scriptNoise()
 	}

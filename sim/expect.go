@@ -29,9 +29,6 @@ type Expectation struct {
 // Bounds is the numbers from Min to Max. It is written as 3, 1..4, 2.. or ..5.
 type Bounds struct{ Min, Max float64 }
 
-// AtLeast returns the bounds with no upper end.
-func AtLeast(least float64) Bounds { return Bounds{least, math.Inf(1)} }
-
 func (b Bounds) String() string {
 	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	switch {

@@ -170,6 +170,12 @@ type Step struct {
 	Note  string
 }
 
+// IsRequest reports whether the step has a client make a request.
+func (s Step) IsRequest() bool {
+	_, ok := s.Do.(Call)
+	return ok
+}
+
 // Trigger fires a step on something that happens. Set one of Previous, Fact, Role, Send and Deliver.
 type Trigger struct {
 	Previous bool   `yaml:"-"` // the step above has fired or, if it is a request, has its outcome

@@ -142,7 +142,7 @@ func (r *run) fireStep(i int) {
 	if step.For > 0 && len(state.undo) > 0 {
 		r.scheduleStep(undoEvent, i, r.now+step.For)
 	}
-	if _, isRequest := step.Do.(Call); !isRequest || state.status == NoTarget {
+	if !step.IsRequest() || state.status == NoTarget {
 		r.stepEnded(i)
 	}
 }
