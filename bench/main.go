@@ -43,7 +43,7 @@ var benchmarks = []benchmark{
 func main() {
 	log.SetFlags(0)
 	runtime.GOMAXPROCS(1)
-	floor := make([]byte, 96<<20) // as the command has under its heap
+	floor := make([]byte, 48<<20) // as the command has under its heap
 	defer runtime.KeepAlive(floor)
 	if len(os.Args) == 1 {
 		for _, b := range benchmarks {

@@ -128,7 +128,7 @@ func (m *Model[S]) split(ops []history.Op) [][]*history.Op {
 			groups = append(groups, nil)
 		}
 		if list := groups[group]; len(list) == cap(list) {
-			groups[group] = slices.Grow(list, len(list)+leastPiece) // append would grow it in many small steps
+			groups[group] = slices.Grow(list, len(list)+bestPiece) // append would grow it in many small steps
 		}
 		groups[group] = append(groups[group], op)
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/simrun/simrun/history"
 )
 
-// leastPiece trades Porcupine's cost per call against its cost per operation, which grows with
-// the length of the piece.
-const leastPiece = 28
+// bestPiece is the length that costs Porcupine least for each operation. A shorter piece pays more
+// for the call, and one operation more makes its two maps grow again.
+const bestPiece = 28
 
 // piece is a stretch of one key's history that can be judged alone.
 type piece[S comparable] struct {
@@ -18,26 +18,27 @@ type piece[S comparable] struct {
 }
 
 // pieces cuts after an operation that overlaps no other and reveals the state. Every order must
-// put all earlier operations before it and all later ones after it, so nothing is lost.
+// put all earlier operations before it and all later ones after it, so nothing is lost. Of such
+// places it takes the last within bestPiece, or else the first beyond.
 func (m *Model[S]) pieces(ops []*history.Op) iter.Seq[piece[S]] {
 	return func(yield func(piece[S]) bool) {
-		current := piece[S]{start: m.Initial}
-		first, lastReturn := 0, 0
+		current, next := piece[S]{start: m.Initial}, piece[S]{}
+		first, cut, lastReturn := 0, 0, 0
 		for i, op := range ops {
+			if i-first >= bestPiece && cut > first {
+				if current.ops = ops[first:cut]; !yield(current) {
+					return
+				}
+				current, first = next, cut
+			}
 			alone := lastReturn < op.Call && i+1 < len(ops) && op.Return < ops[i+1].Call
 			lastReturn = max(lastReturn, op.Return)
-			if !alone || i+1-first < leastPiece || m.Reveals == nil || op.Result.Outcome == history.Unknown {
+			if !alone || m.Reveals == nil || op.Result.Outcome == history.Unknown {
 				continue
 			}
-			state, revealed := m.Reveals(op)
-			if !revealed {
-				continue
+			if state, revealed := m.Reveals(op); revealed {
+				next, cut = piece[S]{start: state, anchor: op}, i+1
 			}
-			current.ops = ops[first : i+1]
-			if !yield(current) {
-				return
-			}
-			current, first = piece[S]{start: state, anchor: op}, i+1
 		}
 		if current.ops = ops[first:]; len(current.ops) > 0 {
 			yield(current)

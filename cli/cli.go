@@ -37,7 +37,7 @@ const (
 
 // heapFloor keeps the collector from running all the time on the tiny heap of a short run. Only the
 // command sets it: a library must leave its host's collector alone.
-const heapFloor = 96 << 20
+const heapFloor = 48 << 20
 
 // Main runs the command line on the given protocols, and ends the process.
 func Main(protocols ...*sim.Protocol) {

@@ -93,17 +93,18 @@ type link struct {
 
 // Network holds the links between all nodes and clients.
 type Network struct {
-	config  Config
-	noisy   bool
-	links   []link
-	clients int
-	width   int
-	rules   []*Rule
+	config Config
+	noisy  bool
+	links  []link
+	width  int
+	origin int // of the table of links, since clients' addresses are negative
+	rules  []*Rule
 }
 
 // New returns a network for n1 to n<nodes> and c1 to c<clients>.
 func New(config Config, seed uint64, nodes, clients int) *Network {
-	n := &Network{config: config, clients: clients, width: nodes + clients + 1}
+	n := &Network{config: config, width: nodes + clients + 1}
+	n.origin = clients*n.width + clients
 	n.noisy = config.Loss > 0 || config.Duplicate > 0 || config.Tail.Chance > 0 || config.Burst.Chance > 0
 	n.links = make([]link, n.width*n.width)
 	for from := Client(clients); from <= NodeID(nodes); from++ {
@@ -121,11 +122,22 @@ func New(config Config, seed uint64, nodes, clients int) *Network {
 }
 
 func (n *Network) link(from, to NodeID) *link {
-	return &n.links[(int(from)+n.clients)*n.width+int(to)+n.clients]
+	return &n.links[n.origin+int(from)*n.width+int(to)]
 }
 
 func (l *link) draw(number uint32, purpose uint64) uint64 {
 	return random.Hash(l.key, uint64(number)*purposes+purpose)
+}
+
+// SendPlain is a faster Send for a link that only delays messages. On any other it does nothing,
+// and returns the number 0.
+func (n *Network) SendPlain(now time.Duration, from, to NodeID) (number uint32, arrival time.Duration) {
+	l := n.link(from, to)
+	if n.noisy || l.cuts|l.rules != 0 || l.own != nil {
+		return 0, 0
+	}
+	l.sent++
+	return l.sent, n.arrival(l, now, n.config.Delay.At(l.draw(l.sent, forDelay)))
 }
 
 // Send fills in the fate of the next message on a link. Kind is needed only if HasRules.

@@ -129,7 +129,7 @@ func (c *client) wake(e *event) {
 		return
 	}
 	c.alarm.set = false
-	r.count(e)
+	r.count(e, 0)
 	switch {
 	case c.request == nil:
 		c.startNext()
@@ -156,10 +156,13 @@ func (c *client) start(j job) {
 	r, load := c.run, &c.run.scenario.Workload
 	c.seq++
 	r.position++
-	r.history = append(r.history, history.Op{
-		Input: j.op, Client: c.name, Process: c.process, Call: r.position, Return: history.Never, Start: r.now, Final: j.quiet})
+	r.history = append(r.history, history.Op{})
 	c.last = len(r.history)
-	c.request = &Request{RequestID{c.id, c.seq}, j.op, c.token}
+	op := &r.history[c.last-1]
+	op.Input, op.Client, op.Process, op.Final = j.op, c.name, c.process, j.quiet
+	op.Call, op.Return, op.Start = r.position, history.Never, r.now
+	c.request = r.requestsMade.New()
+	*c.request = Request{RequestID{c.id, c.seq}, j.op, c.token}
 	c.job, c.deadline, c.retries, c.hops = j, r.now+load.Timeout, load.Retries, 0
 	if j.untilAnswered {
 		c.deadline = forever

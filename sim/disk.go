@@ -84,7 +84,8 @@ func (d *Disk) beginSync(s pendingSync) {
 	r, n := d.env.run, d.env.node
 	s.mark = n.disk.Written()
 	d.syncs.push(s)
-	*r.schedule(n.disk.BeginSync(r.now)) = event{kind: syncEvent, payload: d}
+	e := r.schedule(n.disk.BeginSync(r.now))
+	e.kind, e.payload = syncEvent, d
 	r.checkFlood(n.id, r.queue.Len())
 }
 
@@ -105,7 +106,7 @@ func (d *Disk) endSync() {
 	n.disk.EndSync(ended.mark)
 	switch {
 	case ended.isFlush:
-		r.count(&event{kind: syncEvent, to: n.id})
+		r.count(&event{kind: syncEvent, to: n.id}, 0)
 		d.flushed++
 		d.releaseFlushed()
 		r.workInbox(env)

@@ -64,7 +64,9 @@ func (e *Env) ReplyWithToken(request *Request, result history.Result, token any)
 	if result.Outcome == history.Unknown {
 		panic("replied with no outcome; use history.OK, history.Fail or history.Abort")
 	}
-	e.Send(request.ID.Client, &reply{request.ID, result, token})
+	answer := e.run.replies.New()
+	answer.ID, answer.Result, answer.Token = request.ID, result, token
+	e.Send(request.ID.Client, answer)
 }
 
 // Refuse tells a client to try again: at hint, or anywhere if that is zero. It promises nothing,

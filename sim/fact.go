@@ -44,48 +44,67 @@ func (f *Fact[F]) Info() *FactInfo { return &f.info }
 
 // factState is a fact within one run.
 type factState struct {
-	info     *FactInfo
+	info     *FactInfo // nil until the run has met the fact
 	count    int
-	watchers any // a []func(NodeID, F), or nil
+	watchers any // a *[]func(NodeID, F), or nil
 }
 
 func (r *run) fact(info *FactInfo) *factState {
 	if info.id >= len(r.facts) {
-		r.facts = append(r.facts, make([]*factState, int(factCount.Load())-len(r.facts))...)
+		r.facts = append(r.facts, make([]factState, int(factCount.Load())-len(r.facts))...)
 	}
-	if r.facts[info.id] == nil {
-		r.facts[info.id] = &factState{info: info}
-	}
-	return r.facts[info.id]
+	r.facts[info.id].info = info
+	return &r.facts[info.id]
 }
 
 // Report tells the simulator that something happened on a node. A step that it triggers takes
 // effect before Report returns.
 func (f *Fact[F]) Report(env *Env, details F) {
+	r, n := env.run, env.node
+	if env.dead || env.disk.flushes > 0 || r.trace != nil || len(r.onFact) > 0 || !r.hasMet(&f.info) {
+		f.reportWithCare(env, details)
+		return
+	}
+	if watchers, ok := r.countFact(n, &f.info).(*[]func(NodeID, F)); ok {
+		for _, watch := range *watchers {
+			watch(n.id, details)
+		}
+	}
+}
+
+func (r *run) hasMet(info *FactInfo) bool {
+	return uint(info.id) < uint(len(r.facts)) && r.facts[info.id].info != nil
+}
+
+// countFact returns the fact's watchers.
+func (r *run) countFact(n *node, info *FactInfo) any {
+	state := &r.facts[info.id]
+	state.count++
+	n.lastFact, n.lastFactAt = info.id+1, r.now
+	return state.watchers
+}
+
+// reportWithCare is for all but the common case, so that the common case builds no closure.
+func (f *Fact[F]) reportWithCare(env *Env, details F) {
 	switch {
 	case env.dead:
 	case env.disk.flushes > 0:
-		f.reportAfterFlush(env, details)
+		env.disk.afterFlush(waiting{report: func() { f.reportNow(env, details) }})
 	default:
-		f.report(env, details)
+		f.reportNow(env, details)
 	}
 }
 
-func (f *Fact[F]) reportAfterFlush(env *Env, details F) {
-	env.disk.afterFlush(waiting{report: func() { f.report(env, details) }})
-}
-
-func (f *Fact[F]) report(env *Env, details F) {
+func (f *Fact[F]) reportNow(env *Env, details F) {
 	r, n := env.run, env.node
-	state := r.fact(&f.info)
-	state.count++
-	n.lastFact, n.lastFactAt = &f.info, r.now
+	r.fact(&f.info)
 	if r.trace != nil {
 		r.emit(Event{Kind: Reported, Node: n.id, Name: f.info.Name, Value: details, Routine: f.info.Routine})
 	}
-	watchers, _ := state.watchers.([]func(NodeID, F))
-	for _, watch := range watchers {
-		watch(n.id, details)
+	if watchers, ok := r.countFact(n, &f.info).(*[]func(NodeID, F)); ok {
+		for _, watch := range *watchers {
+			watch(n.id, details)
+		}
 	}
 	if len(r.onFact) > 0 {
 		r.pull(&r.onFact, f.info.Name, n.id, 0, cause{it: n.id}, func() any { return details })
@@ -98,7 +117,10 @@ func (f *Fact[F]) report(env *Env, details F) {
 // Watch has a monitor told of every report of the fact.
 func (f *Fact[F]) Watch(w *Watch, watch func(node NodeID, details F)) {
 	state := w.run.fact(&f.info)
-	watchers, _ := state.watchers.([]func(NodeID, F))
-	state.watchers = append(watchers, watch)
+	if state.watchers == nil {
+		state.watchers = new([]func(NodeID, F))
+	}
+	watchers := state.watchers.(*[]func(NodeID, F))
+	*watchers = append(*watchers, watch)
 	w.facts = append(w.facts, &f.info)
 }

@@ -77,18 +77,22 @@ func (r *run) loop() {
 		if r.popped++; r.popped%eventsPerPulse == 0 {
 			r.pulse()
 		}
-		r.dispatch(&e)
+		switch e.kind {
+		case messageEvent:
+			r.arrive(&e)
+		case syncEvent:
+			e.payload.(*Disk).endSync()
+		default:
+			r.dispatch(&e)
+		}
 	}
 }
 
+// dispatch handles the rarer events.
 func (r *run) dispatch(e *event) {
 	switch e.kind {
-	case messageEvent:
-		r.arrive(e)
 	case timerEvent, commandEvent, syncedEvent:
 		r.offer(r.node(e.to), e)
-	case syncEvent:
-		e.payload.(*Disk).endSync()
 	case inboxEvent:
 		r.takeFromInbox(e.payload.(*Env))
 	case bootEvent:
@@ -109,12 +113,9 @@ func (r *run) dispatch(e *event) {
 }
 
 // count adds an event that someone handles to the statistics and to the fingerprint.
-func (r *run) count(e *event) {
+func (r *run) count(e *event, messageNumber uint32) {
 	r.stats.Events++
-	who := uint64(e.kind)<<56 ^ uint64(uint16(e.from))<<40 ^ uint64(uint16(e.to))<<24
-	if e.kind == messageEvent {
-		who ^= uint64(e.number)
-	}
+	who := uint64(e.kind)<<56 ^ uint64(uint16(e.from))<<40 ^ uint64(uint16(e.to))<<24 ^ uint64(messageNumber)
 	sum := (r.fingerprint ^ uint64(r.now)) * 0x9e3779b97f4a7c15
 	sum = (sum ^ sum>>32 ^ who) * 0xbf58476d1ce4e5b9
 	r.fingerprint = sum ^ sum>>29

@@ -31,7 +31,7 @@ type node struct {
 	rates                 overrides[clock.Rate]
 	syncTimes             overrides[clock.Range]
 
-	lastFact   *FactInfo
+	lastFact   int // 1 more than its id
 	lastFactAt time.Duration
 }
 
@@ -79,7 +79,7 @@ func (r *run) boot(n *node, e *event) {
 	if n.env != nil || n.down.any() {
 		return
 	}
-	r.count(e)
+	r.count(e, 0)
 	r.traceNode(Booted, n)
 	env := &Env{Config: r.config, run: r, node: n}
 	env.disk.env = env
@@ -112,14 +112,17 @@ func (r *run) resume(n *node) {
 
 func (e *Env) blocked() bool { return e.node.paused.any() || e.disk.flushes > 0 }
 
+// ready reports whether the node can handle an event at once.
+func (e *Env) ready() bool { return !e.blocked() && len(e.inbox) == 0 }
+
 // offer gives an event to a node, or keeps it for later if the node cannot handle it yet.
 func (r *run) offer(n *node, e *event) {
 	switch env := n.env; {
 	case env == nil:
-	case env.blocked() || len(env.inbox) > 0:
-		env.inbox = append(env.inbox, *e)
-	default:
+	case env.ready():
 		r.handle(env, e)
+	default:
+		env.inbox = append(env.inbox, *e)
 	}
 }
 
@@ -139,41 +142,44 @@ func (r *run) takeFromInbox(env *Env) {
 	r.workInbox(env)
 }
 
-// handle is the one place, beside boot, where a node's code is called.
+// handle, boot and deliver are the only places where a node's code is called.
 func (r *run) handle(env *Env, e *event) {
 	r.running = env
 	switch e.kind {
 	case messageEvent:
-		r.delivered(e)
-		env.process.Receive(e.from, e.payload)
+		r.deliver(env, e)
+		return
 	case timerEvent:
 		timer := e.payload.(*Timer)
 		if timer.env != env || !timer.goesOff(e) {
 			r.running = nil
 			return
 		}
-		r.count(e)
+		r.count(e, 0)
 		if r.trace != nil {
 			r.emit(Event{Kind: TimerFired, Node: e.to, Name: timer.name})
 		}
 		timer.callback()
 	case syncedEvent:
-		r.count(e)
+		r.count(e, 0)
 		e.payload.(func())()
 	default:
 		act := e.payload.(Act)
-		r.count(e)
+		r.count(e, 0)
 		env.process.(Actor).Act(act.Action, act.Arg)
 	}
 	r.handled(env)
-	if e.kind == messageEvent && len(r.onDeliver) > 0 {
-		r.pullDelivered(e)
-	}
 }
 
 func (r *run) handled(env *Env) {
-	if r.options.Inspect && !env.dead {
-		r.emit(Event{Kind: Inspected, Node: env.node.id, Value: env.status()})
+	if r.options.Inspect {
+		r.inspect(env)
 	}
 	r.running = nil
+}
+
+func (r *run) inspect(env *Env) {
+	if !env.dead {
+		r.emit(Event{Kind: Inspected, Node: env.node.id, Value: env.status()})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/internal/dump"
 	"github.com/simrun/simrun/internal/queue"
+	"github.com/simrun/simrun/internal/slab"
 	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/random"
 )
@@ -58,17 +59,19 @@ type run struct {
 	network  *net.Network
 	held     []held
 
-	clients   []client
-	load      load
-	history   []history.Op
-	position  int // of the latest call or return
-	processes int
-	requests  int
+	clients      []client
+	requestsMade slab.Slab[Request]
+	replies      slab.Slab[reply]
+	load         load
+	history      []history.Op
+	position     int // of the latest call or return
+	processes    int
+	requests     int
 
 	steps                             []stepState
 	onFact, onRole, onSend, onDeliver []*trigger
 
-	facts      []*factState
+	facts      []factState
 	shared     []shared
 	onCrash    []func(NodeID)
 	onEnd      []func()
@@ -154,10 +157,8 @@ func (r *run) dropCluster() {
 	for i := range r.steps {
 		r.steps[i].undo = nil
 	}
-	for _, fact := range r.facts {
-		if fact != nil {
-			fact.watchers = nil
-		}
+	for i := range r.facts {
+		r.facts[i].watchers = nil
 	}
 }
 
@@ -220,7 +221,7 @@ func (r *run) result() *Result {
 		result.Verdict, result.Reason = check.Inconclusive, r.gaveUp
 	}
 	for _, fact := range r.facts {
-		if fact != nil {
+		if fact.info != nil {
 			result.Facts[fact.info.Name] += fact.count
 		}
 	}

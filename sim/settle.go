@@ -178,8 +178,8 @@ func (r *run) describeNodes() string {
 		if n.env != nil {
 			parts = n.describe()
 		}
-		if n.lastFact != nil {
-			parts = append(parts, fmt.Sprintf("last fact %s at %s", n.lastFact.Name, clock.Stamp(n.lastFactAt)))
+		if n.lastFact > 0 {
+			parts = append(parts, fmt.Sprintf("last fact %s at %s", r.facts[n.lastFact-1].info.Name, clock.Stamp(n.lastFactAt)))
 		}
 		lines[i] = n.id.String() + ": " + strings.Join(parts, "; ")
 	}

@@ -13,6 +13,18 @@ type held struct {
 }
 
 func (r *run) send(from, to NodeID, msg Message) {
+	if r.trace != nil || len(r.onSend) > 0 {
+		r.sendWithCare(from, to, msg)
+	} else if number, arrival := r.network.SendPlain(r.now, from, to); number == 0 {
+		r.sendWithCare(from, to, msg)
+	} else {
+		e := r.schedule(arrival)
+		e.kind, e.from, e.to, e.number, e.payload = messageEvent, from, to, number, msg
+		r.countSent(from)
+	}
+}
+
+func (r *run) sendWithCare(from, to NodeID, msg Message) {
 	if len(r.onSend) > 0 {
 		r.pull(&r.onSend, kindOf(msg), from, to, cause{from, to}, func() any { return msg })
 		if !from.IsClient() && r.node(from).env == nil {
@@ -45,6 +57,10 @@ func (r *run) send(from, to NodeID, msg Message) {
 			*r.schedule(fate.CopyArrival) = e
 		}
 	}
+	r.countSent(from)
+}
+
+func (r *run) countSent(from NodeID) {
 	if r.sent++; r.sent%eventsPerPulse == 0 {
 		r.checkFlood(from, r.queue.Len())
 	}
@@ -73,29 +89,40 @@ func (r *run) arrive(e *event) {
 	if overtaken {
 		r.stats.Reordered++
 	}
+	var env *Env
+	if e.to > 0 {
+		env = r.node(e.to).env
+	}
 	switch {
 	case !whole:
 		r.stats.Dropped++
 		r.traceMessage(Lost, e, net.Fate{Lost: net.ByCut})
-	case e.to.IsClient():
-		r.delivered(e)
-		r.client(e.to).receive(e.from, e.payload)
-		if len(r.onDeliver) > 0 {
-			r.pullDelivered(e)
-		}
-	case r.node(e.to).env == nil:
+	case e.to.IsClient() || env != nil && env.ready():
+		r.deliver(env, e)
+	case env != nil:
+		env.inbox = append(env.inbox, *e)
+	default:
 		r.stats.Dropped++
 		r.traceMessage(Lost, e, net.Fate{})
-	default:
-		r.offer(r.node(e.to), e)
 	}
 }
 
-func (r *run) delivered(e *event) {
-	r.count(e)
+// deliver hands a message to a node or, if env is nil, to a client.
+func (r *run) deliver(env *Env, e *event) {
+	r.count(e, e.number)
 	r.stats.Messages++
 	if r.trace != nil {
 		r.traceMessage(Delivered, e, net.Fate{})
+	}
+	if env == nil {
+		r.client(e.to).receive(e.from, e.payload)
+	} else {
+		r.running = env
+		env.process.Receive(e.from, e.payload)
+		r.handled(env)
+	}
+	if len(r.onDeliver) > 0 {
+		r.pullDelivered(e)
 	}
 }
 

@@ -33,7 +33,8 @@ type Queue[T any] struct {
 	summary  uint32 // bit w is set when occupied[w] is not zero
 	occupied [wordCount]uint64
 	slots    [slotCount]struct{ head, tail int32 }
-	far      []int32 // a binary heap
+	far      []int32       // a binary heap
+	farAt    time.Duration // of its first item, while it has any
 }
 
 // New returns an empty queue.
@@ -93,17 +94,22 @@ func (q *Queue[T]) Pop() (time.Duration, *T) {
 	if q.summary == 0 {
 		id = q.popFar()
 	} else {
-		slot := q.firstSlot()
+		// The first occupied slot at or after the cursor, going round the wheel. Where that lies cannot
+		// be predicted, so it is found without a branch.
+		word, passed := q.cursor/64%wordCount, uint64(1)<<(q.cursor%64)-1
+		inWord := bitOf(q.occupied[word]&^passed != 0)
+		word += uint64(bits.TrailingZeros32(bits.RotateLeft32(q.summary, -int(word))&^1 | uint32(inWord)))
+		slot := (word*64 + uint64(bits.TrailingZeros64(q.occupied[word%wordCount]&^(passed&-inWord)))) % slotCount
 		list := &q.slots[slot]
 		switch id = list.head; {
-		case len(q.far) > 0 && q.before(q.far[0], id):
+		case q.items[id].at >= q.farAt && len(q.far) > 0 && q.before(q.far[0], id):
 			id = q.popFar()
 		case id != list.tail:
 			list.head = q.items[id].next
 		default:
-			if q.occupied[slot/64] &^= 1 << (slot % 64); q.occupied[slot/64] == 0 {
-				q.summary &^= 1 << (slot / 64)
-			}
+			left := q.occupied[slot/64] &^ (1 << (slot % 64))
+			q.occupied[slot/64] = left
+			q.summary &^= uint32(1-bitOf(left != 0)) << (slot / 64)
 		}
 	}
 	first := &q.items[id]
@@ -118,15 +124,11 @@ func (q *Queue[T]) before(a, b int32) bool {
 	return x.at < y.at || x.at == y.at && x.rank < y.rank
 }
 
-// firstSlot returns the first occupied slot at or after the cursor, going round the wheel.
-func (q *Queue[T]) firstSlot() uint64 {
-	slot := q.cursor % slotCount
-	if rest := q.occupied[slot/64] >> (slot % 64); rest != 0 {
-		return (slot + uint64(bits.TrailingZeros64(rest))) % slotCount
+func bitOf(b bool) uint64 {
+	if b {
+		return 1
 	}
-	next := int(slot/64) + 1
-	word := uint64(next+bits.TrailingZeros32(bits.RotateLeft32(q.summary, -next))) % wordCount
-	return (word*64 + uint64(bits.TrailingZeros64(q.occupied[word]))) % slotCount
+	return 0
 }
 
 func (q *Queue[T]) pushFar(id int32) {
@@ -136,6 +138,7 @@ func (q *Queue[T]) pushFar(id int32) {
 		q.far[i] = q.far[(i-1)/2]
 	}
 	q.far[i] = id
+	q.farAt = q.items[q.far[0]].at
 }
 
 func (q *Queue[T]) popFar() int32 {
@@ -152,6 +155,6 @@ func (q *Queue[T]) popFar() int32 {
 		q.far[i], i = q.far[child], child
 	}
 	q.far[i] = last
-	q.far = q.far[:size]
+	q.far, q.farAt = q.far[:size], q.items[q.far[0]].at
 	return first
 }

@@ -31,7 +31,7 @@ func (f *follower) receive(_ sim.NodeID, msg message) {
 }
 
 func (f *follower) onHeartbeat(m heartbeat) {
-	f.commitUpTo(min(m.Commit, f.log.last().Index))
+	f.commitUpTo(min(m.Commit, f.log.lastIndex()))
 	spec.Affirmed.Report(f.env, spec.Election{Term: f.term})
 	f.answer(f.leader, heartbeatReply{f.term, m.Round})
 	f.pursueChanges()
@@ -53,7 +53,7 @@ func (f *follower) onAppendEntries(m *appendEntries) {
 // reject tells the leader how to skip a whole term of conflicting entries in one step. What is
 // committed cannot conflict.
 func (f *follower) reject(prevIndex int) {
-	m := appendRejected{Term: f.term, PrevIndex: prevIndex, TryIndex: f.log.last().Index + 1}
+	m := appendRejected{Term: f.term, PrevIndex: prevIndex, TryIndex: f.log.lastIndex() + 1}
 	if prevIndex < m.TryIndex {
 		m.TryIndex = max(f.log.startOf(f.log.at(prevIndex).Term), f.commit+1)
 	}
@@ -67,7 +67,7 @@ func (f *follower) merge(entries []*entry) {
 		if e.Index <= f.commit || f.log.holds(e.Index, e.Term) && !f.has(truncateOnEveryAppend) {
 			continue
 		}
-		if e.Index <= f.log.last().Index {
+		if e.Index <= f.log.lastIndex() {
 			spec.Truncated.Report(f.env, spec.Truncation{From: e.Index})
 			f.abandonProposals(e.Index)
 		}
@@ -90,7 +90,7 @@ func (f *follower) acknowledge(match int) {
 // may be left over from a deposed leader.
 func (f *follower) learnCommit(commit, match int) {
 	if f.has(commitPastVerifiedPrefix) {
-		match = f.log.last().Index
+		match = f.log.lastIndex()
 	}
 	f.commitUpTo(min(commit, match))
 }

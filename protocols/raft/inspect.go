@@ -14,7 +14,7 @@ func (n *node) Inspect() sim.State {
 		{Name: "store", Value: n.store.String()},
 	}
 	if n.snapshotEvery > 0 {
-		fields = append(fields, sim.Field{Name: "snapshot", Value: n.log.base()})
+		fields = append(fields, sim.Field{Name: "snapshot", Value: n.log.base})
 	}
 	if membershipOption.Get(n.env.Config) {
 		fields = append(fields,
@@ -22,7 +22,7 @@ func (n *node) Inspect() sim.State {
 			sim.Field{Name: "learners", Value: fmt.Sprint(n.config.Learners)})
 	}
 	state := sim.State{Fields: append(fields, n.role.fields()...)}
-	for _, e := range n.log.from(max(n.log.base(), n.log.last().Index-sim.LogWindow)+1, sim.LogWindow) {
+	for _, e := range n.log.from(max(n.log.base, n.log.lastIndex()-sim.LogWindow)+1, sim.LogWindow) {
 		state.Log = append(state.Log, sim.Slot{Index: e.Index, Epoch: e.Term, Value: e.command(), Stage: n.stageOf(e.Index)})
 	}
 	return state

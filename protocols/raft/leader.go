@@ -100,7 +100,7 @@ func (l *leader) countRound(from sim.NodeID, round int) {
 		return
 	}
 	l.progress[from].round = max(l.progress[from].round, round)
-	reached := l.config.Voters.reached(func(id sim.NodeID) int { return l.progress[id].round })
+	reached := l.config.Voters.reached(l.confirmed, func(id sim.NodeID) int { return l.progress[id].round })
 	if reached <= l.confirmed {
 		return
 	}

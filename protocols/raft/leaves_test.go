@@ -23,7 +23,8 @@ func TestQuorumReachesWhatMoreThanHalfHave(t *testing.T) {
 				want = max(want, number)
 			}
 		}
-		require.Equal(t, want, q.reached(func(id sim.NodeID) int { return numbers[id-1] }))
+		known := rapid.IntRange(0, 5).Draw(t, "known")
+		require.Equal(t, max(known, want), q.reached(known, func(id sim.NodeID) int { return numbers[id-1] }))
 	})
 }
 

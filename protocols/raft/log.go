@@ -44,31 +44,31 @@ func (e *entry) id() spec.Entry {
 type log struct {
 	// entries[0] only stands for what comes before the log, so every real entry has a predecessor.
 	entries []*entry
+	base    int // the index of entries[0]
 }
 
-func newLog() log { return log{[]*entry{{}}} }
+func newLog() log { return log{entries: []*entry{{}}} }
 
-// base returns the index before the first real entry.
-func (l *log) base() int { return l.entries[0].Index }
+func (l *log) at(index int) *entry { return l.entries[index-l.base] }
 
-func (l *log) at(index int) *entry { return l.entries[index-l.base()] }
+func (l *log) lastIndex() int { return l.base + len(l.entries) - 1 }
 
 func (l *log) last() *entry { return l.entries[len(l.entries)-1] }
 
 // holds takes compacted entries on trust: they are committed, so every leader has the same.
 func (l *log) holds(index, term int) bool {
-	return index < l.base() || index <= l.last().Index && l.at(index).Term == term
+	return index < l.base || index <= l.lastIndex() && l.at(index).Term == term
 }
 
 // from returns at most limit entries, from index on.
 func (l *log) from(index, limit int) []*entry {
-	rest := l.entries[index-l.base():]
+	rest := l.entries[index-l.base:]
 	return slices.Clip(rest[:min(limit, len(rest))])
 }
 
 // startOf returns the index of the first entry of this term or a later one, or else the next index.
 func (l *log) startOf(term int) int {
-	return l.base() + sort.Search(len(l.entries), func(i int) bool { return l.entries[i].Term >= term })
+	return l.base + sort.Search(len(l.entries), func(i int) bool { return l.entries[i].Term >= term })
 }
 
 // startAfter drops the entries up to this one, and those after it too unless they follow from it.
@@ -77,12 +77,12 @@ func (l *log) startAfter(index, term int) {
 	if l.holds(index, term) {
 		rest = l.from(index+1, len(l.entries))
 	}
-	l.entries = append([]*entry{{Index: index, Term: term}}, rest...)
+	l.entries, l.base = append([]*entry{{Index: index, Term: term}}, rest...), index
 }
 
 // put makes e the last entry, in place of any at or after its index.
 func (l *log) put(e *entry) {
-	if kept := e.Index - l.base(); kept < len(l.entries) {
+	if kept := e.Index - l.base; kept < len(l.entries) {
 		// Messages in flight share the array, so what follows must go into a new one.
 		l.entries = slices.Clip(l.entries[:kept])
 	}

@@ -108,7 +108,7 @@ func (l *leader) awaitsLearner(c change) bool {
 // configurationAfter returns nil for a change that makes no sense, or leaves no voter.
 func (l *leader) configurationAfter(c change) *configuration {
 	now := l.config
-	next := &configuration{l.log.last().Index + 1, without(now.Voters, c.Node), without(now.Learners, c.Node)}
+	next := &configuration{l.log.lastIndex() + 1, without(now.Voters, c.Node), without(now.Learners, c.Node)}
 	switch {
 	case c.Command == addLearner && !now.isMember(c.Node):
 		next.Learners = with(next.Learners, c.Node)

@@ -6,7 +6,11 @@ type queue[T any] []T
 func (q *queue[T]) push(item T) { *q = append(*q, item) }
 
 func (q *queue[T]) pop() T {
-	first := (*q)[0]
-	*q = (*q)[:copy(*q, (*q)[1:])]
+	items := *q
+	first := items[0]
+	for i := 1; i < len(items); i++ {
+		items[i-1] = items[i]
+	}
+	*q = items[:len(items)-1]
 	return first
 }

@@ -1,6 +1,7 @@
 package raft
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simrun/simrun/sim"
@@ -15,14 +16,21 @@ func (q quorum) includes(id sim.NodeID) bool { return slices.Contains(q, id) }
 // size returns how many make a majority.
 func (q quorum) size() int { return len(q)/2 + 1 }
 
-// reached returns the highest number that a majority has got to, given how far each node has.
-func (q quorum) reached(by func(sim.NodeID) int) int {
-	sorted := make([]int, 0, 8)
-	for i, id := range q {
-		// An insertion sort: this runs for most acknowledgements, on a handful of numbers.
-		for sorted = append(sorted, by(id)); i > 0 && sorted[i-1] > sorted[i]; i-- {
-			sorted[i-1], sorted[i] = sorted[i], sorted[i-1]
+// reached returns the highest number that a majority has got to, given how far each node has. It
+// climbs from a number that is known to have been reached, and returns nothing lower.
+func (q quorum) reached(known int, by func(sim.NodeID) int) int {
+	for {
+		ahead, leastAhead := 0, math.MaxInt
+		for _, id := range q {
+			if number := by(id); number > known {
+				ahead, leastAhead = ahead+1, min(leastAhead, number)
+			}
+		}
+		if ahead < q.size() {
+			return known
+		}
+		if known = leastAhead; ahead == q.size() {
+			return known
 		}
 	}
-	return sorted[len(q)-q.size()]
 }

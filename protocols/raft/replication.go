@@ -39,7 +39,7 @@ func (n *node) freshProgress() []progress {
 // extend adds an entry to the log. The leader may send it while its own sync is under way, because
 // its own copy counts only once that sync has ended.
 func (l *leader) extend(request *sim.Request, config *configuration) *entry {
-	e := &entry{l.log.last().Index + 1, l.term, request, config}
+	e := &entry{l.log.lastIndex() + 1, l.term, request, config}
 	l.saveEntry(e)
 	l.answer(l.id, appendReply{l.term, e.Index})
 	return e
@@ -54,7 +54,7 @@ func (l *leader) replicate() {
 // pipeline sends a follower what it has not been sent, as far as the window allows.
 func (l *leader) pipeline(to sim.NodeID) {
 	p := &l.progress[to]
-	for !p.probing && p.next <= l.log.last().Index && len(p.inFlight) < window {
+	for !p.probing && p.next <= l.log.lastIndex() && len(p.inFlight) < window {
 		p.next = l.sendEntries(to, p.next) + 1
 		p.inFlight.push(p.next - 1)
 	}
@@ -71,7 +71,7 @@ func (l *leader) probe(to sim.NodeID, next int) {
 // sendEntries sends one batch, and returns its last index. The commit index rides along.
 func (l *leader) sendEntries(to sim.NodeID, from int) int {
 	l.progress[to].sentInRound = l.round
-	if from <= l.log.base() {
+	if from <= l.log.base {
 		l.env.Send(to, installSnapshot{l.term, l.snapshot})
 		return l.snapshot.Index
 	}
@@ -112,7 +112,7 @@ func (l *leader) onAppendRejected(from sim.NodeID, m appendRejected) {
 // resendIfLost notices that a follower has answered a heartbeat, but not the entries sent before it.
 func (l *leader) resendIfLost(to sim.NodeID, round int) {
 	switch p := &l.progress[to]; {
-	case p.match == l.log.last().Index || round <= p.sentInRound:
+	case p.match == l.log.lastIndex() || round <= p.sentInRound:
 	case p.probing:
 		l.probe(to, p.next)
 	default:
@@ -121,7 +121,7 @@ func (l *leader) resendIfLost(to sim.NodeID, round int) {
 }
 
 func (l *leader) advanceCommit() {
-	index := l.config.Voters.reached(func(id sim.NodeID) int { return l.progress[id].match })
+	index := l.config.Voters.reached(l.commit, func(id sim.NodeID) int { return l.progress[id].match })
 	if index <= l.commit || !l.mayCommit(index) {
 		return
 	}

@@ -22,7 +22,7 @@ func (s *snapshot) String() string {
 
 // compactIfDue replaces the applied entries with a snapshot. Each node decides that for itself.
 func (n *node) compactIfDue() {
-	if n.snapshotEvery == 0 || n.applied-n.log.base() < n.snapshotEvery {
+	if n.snapshotEvery == 0 || n.applied-n.log.base < n.snapshotEvery {
 		return
 	}
 	n.configs = n.configs.since(n.applied)

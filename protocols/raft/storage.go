@@ -36,7 +36,7 @@ func (n *node) rewriteDisk() {
 	if !n.has(compactionDropsVote) {
 		records = append(records, ballot{n.term, n.vote})
 	}
-	for index := n.log.base() + 1; index <= n.log.last().Index; index++ {
+	for index := n.log.base + 1; index <= n.log.lastIndex(); index++ {
 		records = append(records, n.log.at(index))
 	}
 	n.env.Disk().Rewrite(records...)
@@ -65,7 +65,7 @@ func (n *node) restore() {
 	if n.snapshot != nil {
 		found.Snapshot = n.snapshot.id()
 	}
-	for index := n.log.base() + 1; index <= n.log.last().Index; index++ {
+	for index := n.log.base + 1; index <= n.log.lastIndex(); index++ {
 		found.Log = append(found.Log, n.log.at(index).id())
 	}
 	spec.Recovered.Report(n.env, found)

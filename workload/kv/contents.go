@@ -24,7 +24,7 @@ type Session struct {
 // Contents returns all that the store holds.
 func (s *Store) Contents() Contents {
 	var c Contents
-	for _, key := range slices.Sorted(maps.Keys(s.values)) {
+	for _, key := range slices.Sorted(maps.Keys(s.cells)) {
 		c.Values = append(c.Values, Put{key, s.Get(key)})
 	}
 	for client, latest := range s.sessions {

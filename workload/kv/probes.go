@@ -48,7 +48,10 @@ func finalReads(d *sim.Draw) []sim.Probe {
 // usedKeys returns the keys most recently used, and at least one.
 func usedKeys(d *sim.Draw, most int) []string {
 	var keys []string
-	for i := len(d.History) - 1; i >= 0 && len(keys) < most; i-- {
+	// Only a script can name a key that random clients do not have.
+	scripted := slices.ContainsFunc(d.Config.Scenario.Steps, sim.Step.IsRequest)
+	foundAll := func() bool { return !scripted && len(keys) == len(d.Keys()) }
+	for i := len(d.History) - 1; i >= 0 && len(keys) < most && !foundAll(); i-- {
 		key := KeyOf(d.History[i].Input)
 		if at, found := slices.BinarySearch(keys, key); !found {
 			keys = slices.Insert(keys, at, key)

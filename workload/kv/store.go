@@ -12,8 +12,14 @@ import (
 // Store is the state machine that a node embeds: the keys, and a session for each client so that
 // a request which is retried takes effect once. The zero value is empty and ready.
 type Store struct {
-	values   map[string]*Value
+	cells    map[string]*cell
+	recent   [16]*cell // by the last letter of the key, to spare most looks in the map
 	sessions []session // by client number
+}
+
+type cell struct {
+	key   string
+	value Value
 }
 
 // session is the latest request of a client that took effect.
@@ -24,8 +30,8 @@ type session struct {
 
 // Get returns what a key holds.
 func (s *Store) Get(key string) Value {
-	if held := s.values[key]; held != nil {
-		return *held
+	if held := s.cells[key]; held != nil {
+		return held.value
 	}
 	return nil
 }
@@ -33,20 +39,30 @@ func (s *Store) Get(key string) Value {
 // Execute carries out an operation, with no regard to sessions.
 func (s *Store) Execute(op any) history.Result {
 	key := KeyOf(op)
-	held := s.values[key]
-	if held == nil {
+	recent := &s.recent[0]
+	if key != "" {
+		recent = &s.recent[int(key[len(key)-1])%len(s.recent)]
+	}
+	if *recent == nil || (*recent).key != key {
+		*recent = s.cells[key]
+	}
+	if *recent == nil {
 		if IsRead(op) {
 			return history.OK(nil)
 		}
-		if s.values == nil {
-			s.values = map[string]*Value{}
-		}
-		held = new(Value)
-		s.values[key] = held
+		*recent = s.add(key)
 	}
 	var result history.Result
-	*held, result = Apply(*held, op)
+	(*recent).value, result = Apply((*recent).value, op)
 	return result
+}
+
+func (s *Store) add(key string) *cell {
+	if s.cells == nil {
+		s.cells = map[string]*cell{}
+	}
+	s.cells[key] = &cell{key: key}
+	return s.cells[key]
 }
 
 // Apply carries out a request once, however often it comes, and returns its result each time. A
@@ -78,9 +94,9 @@ func (s *Store) Remembered(id sim.RequestID) (result history.Result, done bool) 
 
 // Clone returns a copy that shares nothing with s, such as a snapshot needs.
 func (s *Store) Clone() *Store {
-	clone := &Store{values: make(map[string]*Value, len(s.values)), sessions: slices.Clone(s.sessions)}
-	for key, held := range s.values {
-		clone.values[key] = new(*held)
+	clone := &Store{cells: make(map[string]*cell, len(s.cells)), sessions: slices.Clone(s.sessions)}
+	for key, held := range s.cells {
+		clone.cells[key] = new(*held)
 	}
 	return clone
 }
@@ -88,7 +104,7 @@ func (s *Store) Clone() *Store {
 // String lists the keys and their values, in order.
 func (s *Store) String() string {
 	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(s.values)) {
+	for _, key := range slices.Sorted(maps.Keys(s.cells)) {
 		pairs = append(pairs, key+"="+history.Show(s.Get(key)))
 	}
 	return "{" + strings.Join(pairs, " ") + "}"

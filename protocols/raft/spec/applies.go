@@ -22,8 +22,8 @@ func followMachines(w *sim.Watch) *machines {
 			return
 		case e.Index > agreed.length:
 			agreed.add(e)
-		case e != agreed.at(e.Index-1):
-			w.Failf("%v applied %v, but %v had been applied before", node, e, agreed.at(e.Index-1))
+		case e != *agreed.at(e.Index - 1):
+			w.Failf("%v applied %v, but %v had been applied before", node, e, *agreed.at(e.Index - 1))
 		}
 		applied[node] = e.Index
 	})

@@ -83,11 +83,12 @@ func (d *durability) wrote(node sim.NodeID, index int) {
 // forgetSynced asks a node's disk which writes are safe by now.
 func (d *durability) forgetSynced(node sim.NodeID) {
 	s, synced := &d.of[node], d.watch.Synced(node)
-	done := 0
-	for ; done < len(s.unsynced) && s.unsynced[done].mark <= synced; done++ {
-		s.safeState = s.unsynced[done].state
+	if last := len(s.unsynced) - 1; last >= 0 && s.unsynced[last].mark <= synced {
+		s.safeState, s.unsynced = s.unsynced[last].state, s.unsynced[:0]
 	}
-	s.unsynced = s.unsynced[:copy(s.unsynced, s.unsynced[done:])]
+	for len(s.unsynced) > 0 && s.unsynced[0].mark <= synced {
+		s.safeState, s.unsynced = s.unsynced[0].state, s.unsynced[1:]
+	}
 }
 
 // upholds reports whether a node that restarts in this state cannot vote against v.

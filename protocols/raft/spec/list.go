@@ -8,7 +8,7 @@ type list[T any] struct {
 	length int
 }
 
-func (l *list[T]) at(i int) T { return l.chunks[i/chunkSize][i%chunkSize] }
+func (l *list[T]) at(i int) *T { return &l.chunks[uint(i)/chunkSize][uint(i)%chunkSize] }
 
 func (l *list[T]) add(item T) {
 	if l.length%chunkSize == 0 {

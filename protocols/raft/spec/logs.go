@@ -37,7 +37,7 @@ func (p prefix) term() int {
 
 // last returns the last entry of a log that is not empty.
 func (p prefix) last() Entry {
-	return Entry{p.index, p.branch.term, p.branch.requests.at(p.index - p.branch.base.index - 1)}
+	return Entry{p.index, p.branch.term, *p.branch.requests.at(p.index - p.branch.base.index - 1)}
 }
 
 func (p prefix) String() string {
@@ -95,31 +95,40 @@ func (l *logs) latest(node sim.NodeID) prefix {
 }
 
 func (l *logs) append(node sim.NodeID, e Entry) {
+	log := &l.of[node]
+	b := log.branch
+	if b == nil || b.term != e.Term || e.Index != log.index+1 {
+		if b = l.branchFor(node, e); b == nil {
+			return
+		}
+	}
+	*log = prefix{b, e.Index}
+	if offset := e.Index - b.base.index - 1; offset == b.requests.length {
+		b.requests.add(e.Request)
+	} else if *b.requests.at(offset) != e.Request {
+		l.failHolding(node, e)
+	}
+}
+
+func (l *logs) failHolding(node sim.NodeID, e Entry) {
+	l.watch.Failf("%v has %v where a log has held %v", node, e, l.of[node])
+}
+
+// branchFor places an entry that begins a term or overwrites others. It returns nil if that does not fit.
+func (l *logs) branchFor(node sim.NodeID, e Entry) *branch {
 	before := l.of[node].upTo(e.Index - 1)
 	if before.index != e.Index-1 || e.Term < before.term() {
 		l.watch.Failf("%v put %v straight after %v", node, e, before)
-		return
+		return nil
 	}
-	b := l.branchFor(node, e, before)
+	b := l.branches[e.Term]
+	if b == nil {
+		b = &branch{term: e.Term, base: before, author: node}
+		l.branches[e.Term] = b
+	}
 	if b != before.branch && b.base != before {
 		l.watch.Failf("%v has %v after %v, but in %v's log that term begins after %v", node, e, before, b.author, b.base)
-		return
+		return nil
 	}
-	log := prefix{b, e.Index}
-	if offset := e.Index - b.base.index - 1; offset == b.requests.length {
-		b.requests.add(e.Request)
-	} else if b.requests.at(offset) != e.Request {
-		l.watch.Failf("%v has %v where a log has held %v", node, e, log)
-	}
-	l.of[node] = log
-}
-
-func (l *logs) branchFor(node sim.NodeID, e Entry, before prefix) *branch {
-	if before.branch != nil && before.branch.term == e.Term {
-		return before.branch
-	}
-	if l.branches[e.Term] == nil {
-		l.branches[e.Term] = &branch{term: e.Term, base: before, author: node}
-	}
-	return l.branches[e.Term]
+	return b
 }
