@@ -63,6 +63,6 @@ func (a *app) check(ctx context.Context, path string, options recorded.Options, 
 		written = files.Write(page, func(w io.Writer) error { return view.WriteHistoryHTML(w, filepath.Base(path), h, result) })
 	}
 	a.setExitCode(result.Failure != nil, !result.Passed())
-	summary := report.NewCheck(path, h.Model, h.Consistency, result)
+	summary := report.NewCheck(path, h, result)
 	return cmp.Or(a.answer(summary, summary.Text()), written)
 }

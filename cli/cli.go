@@ -20,6 +20,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
@@ -143,8 +144,11 @@ func (a *app) textOut() io.Writer {
 	return a.out
 }
 
+// sayf falls back on standard error, so that output sent to a full disk cannot lose a seed.
 func (a *app) sayf(format string, args ...any) {
-	_, _ = io.WriteString(a.textOut(), report.Printable(fmt.Sprintf(format, args...)))
+	if _, err := io.WriteString(a.textOut(), report.Printable(fmt.Sprintf(format, args...))); err != nil {
+		a.notef(format, args...)
+	}
 }
 
 func (a *app) notef(format string, args ...any) {
@@ -152,12 +156,17 @@ func (a *app) notef(format string, args ...any) {
 }
 
 // answer prints a command's result in the form that was asked for.
-func (a *app) answer(value any, text string) error {
+func (a *app) answer(value any, text string) (err error) {
 	if a.json {
-		return report.JSON(a.out, value)
+		err = report.JSON(a.out, value)
+	} else {
+		_, err = io.WriteString(a.out, report.Printable(text))
 	}
-	_, err := io.WriteString(a.out, report.Printable(text))
-	return err
+	if err != nil {
+		a.notef("%s", text)
+		return fmt.Errorf("cannot write to standard output: %w", files.Cause(err))
+	}
+	return nil
 }
 
 func (a *app) setExitCode(failed, inconclusive bool) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,8 @@ import (
 	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/report"
 )
+
+const mostReportBytes = 64 << 20
 
 func (a *app) mergeCommand() *cobra.Command {
 	var junit string
@@ -49,9 +52,13 @@ func readReport(path string, sweep *report.Sweep) error {
 		return fmt.Errorf("cannot read %s: %w", path, files.Cause(err))
 	}
 	defer func() { _ = file.Close() }()
-	decoder := json.NewDecoder(files.Text(file))
+	limited := &io.LimitedReader{R: file, N: mostReportBytes}
+	decoder := json.NewDecoder(files.Text(limited))
 	if err = decoder.Decode(sweep); err == nil && decoder.More() {
 		err = errors.New("there is more after it")
+	}
+	if limited.N == 0 {
+		return fmt.Errorf("%s is larger than the limit of %d MB for a report", path, mostReportBytes>>20)
 	}
 	if err != nil {
 		return fmt.Errorf("%s is not one report of a sweep (%w); write one with sweep --shard I/N --json", path, err)

@@ -29,7 +29,7 @@ type entry struct {
 	value   any
 	saw     field
 	final   bool
-	time    int
+	time    int64
 }
 
 // fields is an entry as both decoders fill it.
@@ -131,15 +131,27 @@ func (e *entry) parse(text []byte, line int, f *fields) (ofClient bool, err erro
 		}
 	}
 	e.client, _ = f.Client.value.(string)
-	e.time, _ = f.Time.value.(int)
+	e.time = wholeNumber(f.Time.value)
 	switch {
 	case f.Type.value == nil || f.F.value == nil || !isScalar(e.process) || e.process == nil:
 		return false, errors.New("an entry needs a type, an f and a process, such as {\"process\": 1, \"type\": \"invoke\", \"f\": \"get\"}")
 	case !isScalar(e.key):
 		return false, errors.New("a key must be text or a number")
 	}
-	e.kind, err = suggest.Name("type", word(f.Type.value), entryKinds)
-	return true, err
+	if e.kind, err = suggest.Name("type", word(f.Type.value), entryKinds); err != nil {
+		return false, err
+	}
+	return true, f.refuseMisspelt(text)
+}
+
+// wholeNumber also knows a number that is too large for an int of 32 bits. Anything else is 0.
+func wholeNumber(value any) int64 {
+	if text, isOpaque := value.(opaque); isOpaque {
+		number, _ := strconv.ParseInt(string(text), 10, 64)
+		return number
+	}
+	number, _ := value.(int)
+	return int64(number)
 }
 
 func word(value any) string {

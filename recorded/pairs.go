@@ -1,7 +1,6 @@
 package recorded
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/history"
-	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -30,12 +28,18 @@ type pairing struct {
 	sessions map[any]int
 	count    int // of sessions
 	position int
-	origin   int // of time
+	origin   int64 // of time
 	words    map[string]string
+
+	latest    int64 // time so far
+	backwards int   // the first line whose time is before that
 }
 
-func readPairs(r io.Reader, pulse func() bool) ([]history.Op, error) {
-	split := &splitter{in: bufio.NewReaderSize(files.Text(r), 1<<16), line: 1}
+func readPairs(r io.Reader, pulse func() bool) (*pairing, error) {
+	if err := refuseEarly(r); err != nil {
+		return nil, err
+	}
+	split := newSplitter(r)
 	p := &pairing{open: map[any]int{}, sessions: map[any]int{}, words: map[string]string{}}
 	var e entry
 	var scratch fields
@@ -45,7 +49,7 @@ func readPairs(r io.Reader, pulse func() bool) ([]history.Op, error) {
 		case errors.Is(err, io.EOF) && entries == 0:
 			return nil, errors.New("the history is empty, so there is nothing to check")
 		case errors.Is(err, io.EOF):
-			return p.ops, nil
+			return p, nil
 		case err != nil:
 			return nil, err
 		}
@@ -74,6 +78,10 @@ func (p *pairing) add(e *entry) error {
 		p.origin = e.time // these are dates, and a time since the start reads better
 	}
 	at := time.Duration(max(0, e.time-p.origin))
+	if e.time > 0 && e.time < p.latest && p.backwards == 0 {
+		p.backwards = e.line
+	}
+	p.latest = max(p.latest, e.time)
 	place, isOpen := p.open[e.process]
 	if e.kind != "invoke" {
 		if !isOpen {
@@ -84,9 +92,6 @@ func (p *pairing) add(e *entry) error {
 	if isOpen {
 		return fmt.Errorf("process %v invokes a %s while its operation of line %d is open; a process does one thing at a time, so complete that one, with info if it had no answer",
 			e.process, e.f, p.ops[place].Input.(*call).line)
-	}
-	if len(p.ops) == MaxOps {
-		return fmt.Errorf("there are more operations than the limit of %d", MaxOps)
 	}
 	if _, known := p.sessions[e.process]; !known {
 		p.count++

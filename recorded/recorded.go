@@ -44,6 +44,7 @@ type History struct {
 	Consistency string
 	Ops         []history.Op
 	Checker     check.Checker // for linearizability
+	Warnings    []string      // reasons to doubt the verdict
 
 	lines   []int32 // of each operation's invoke
 	initial kv.Value
@@ -62,7 +63,12 @@ func Read(name string, r io.Reader, options Options) (*History, error) {
 			return nil, err
 		}
 	}
-	if h.Ops, err = readPairs(r, options.Pulse); err == nil {
+	pairs, err := readPairs(r, options.Pulse)
+	if err == nil {
+		if h.Ops = pairs.ops; pairs.backwards > 0 {
+			h.Warnings = append(h.Warnings, fmt.Sprintf(
+				"time runs backwards on line %d, and the check goes by the order of the entries; if they come from several logs, sort them by time", pairs.backwards))
+		}
 		err = h.interpret()
 	}
 	if placed, ok := errors.AsType[*lineError](err); ok {

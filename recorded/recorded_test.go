@@ -97,7 +97,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	want := judge(t, stale, recorded.Options{}).Violation.Message
 	for _, variant := range []string{
-		"\ufeff" + stale, string(wide), strings.ReplaceAll(stale, "\n", "\r\n\r\n"), "# from Tuesday\n" + strings.TrimSpace(stale),
+		"\ufeff" + stale, string(wide), strings.ReplaceAll(stale, "\n", "\r\n\r\n"), "// from Monday\n" + stale, strings.ReplaceAll(stale, `"f"`, `"index":1,"error":"none","f"`), "# from Tuesday\n" + strings.TrimSpace(stale),
 		"[\n" + strings.ReplaceAll(strings.TrimSpace(stale), "\n", ",\n") + "\n]", strings.ReplaceAll(stale, ",", ",\n  "),
 		strings.NewReplacer(`"type":"ok"`, `"Type":"OK"`, `"put"`, `"Write"`, `"process":2`, `"process":"2"`).Replace(stale),
 		`; a comment with a {
@@ -111,9 +111,22 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestTimeThatRunsBackwardsIsWarnedOf(t *testing.T) {
+	const text = `{:process 1 :type :invoke :f :write :value 1 :time 5000000000} {:process 1 :type :ok :f :write :value 1 :time 9000000000}
+		{:process 2 :type :invoke :f :read :time LATER} {:process 2 :type :ok :f :read :value 1 :time 9900000000}`
+	for later, warnings := range map[string]int{"6000000000": 1, "9100000000": 0} {
+		h, err := recorded.Read("h", strings.NewReader(strings.Replace(text, "LATER", later, 1)), recorded.Options{})
+		require.NoError(t, err)
+		assert.Len(t, h.Warnings, warnings)
+	}
+}
+
 func TestABrokenFileGetsItsLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                "h: the history is empty",
+		"": "h: the history is empty",
+		strings.ReplaceAll(stale, "\n", "\r") + "{}":    "h:5: an entry needs a type",
+		strings.ReplaceAll(stale, `"value"`, `"vlaue"`): `h:1: unknown field "vlaue"; did you mean "value"?`,
+		"{:process 1 :type :invoke :f :read :keys 1}":   `h:1: unknown field "keys"; did you mean "key"?`,
 		"[]":                              "h: the history is empty",
 		"process,type\n1,invoke":          "h:1: expected an entry",
 		stale + `{"process":1,"ty`:        "h:5: the entry that opens here never closes",
@@ -133,7 +146,7 @@ func TestABrokenFileGetsItsLineAndTheCause(t *testing.T) {
 		inTurn("txn|[[:r :x nil]]|ok|nil"):                           "h:1: this transaction's completion, on line 2, has other steps",
 		inTurn("txn|[[:append :x 1]]|ok|nil"):                        "h:1: the value of a txn is a list of",
 		"{:value " + strings.Repeat("[", 1000):                       "limits of 1 MB and 32 levels",
-		`{"value": "` + strings.Repeat("x", 2*recorded.MaxEntrySize): "limits of 1 MB and 32 levels",
+		`{"value": "` + strings.Repeat("x", 2<<20):                   "limits of 1 MB and 32 levels",
 	} {
 		_, err := recorded.Read("h", strings.NewReader(text), recorded.Options{})
 		assert.ErrorContains(t, err, want, "%.200s", text)

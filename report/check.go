@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/simrun/simrun/check"
+	"github.com/simrun/simrun/recorded"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -19,11 +20,16 @@ type Check struct {
 	OpsOK      int64         `json:"ops_ok"`
 	OpsFailed  int64         `json:"ops_failed"`
 	OpsUnknown int64         `json:"ops_unknown"`
+	Warnings   []string      `json:"warnings"`
 }
 
 // NewCheck returns the JSON form of the verdict on a recorded history.
-func NewCheck(file, model, consistency string, r *sim.Result) Check {
-	return Check{file, model, consistency, r.Verdict, r.Passed(), newViolation(r.Violation), r.Reason, r.Stats.OpsOK, r.Stats.OpsFailed, r.Stats.OpsUnknown}
+func NewCheck(file string, h *recorded.History, r *sim.Result) Check {
+	warnings := append([]string{}, h.Warnings...)
+	if r.Passed() && r.Stats.OpsOK == 0 {
+		warnings = append(warnings, "no operation succeeded, so this shows next to nothing")
+	}
+	return Check{file, h.Model, h.Consistency, r.Verdict, r.Passed(), newViolation(r.Violation), r.Reason, r.Stats.OpsOK, r.Stats.OpsFailed, r.Stats.OpsUnknown, warnings}
 }
 
 // Text gives the verdict and what it was reached on.
@@ -32,12 +38,17 @@ func (c Check) Text() string {
 	switch {
 	case c.Violation != nil:
 		verdict = c.Violation.Property + " violated\n" + indent(c.Violation.Message+"\n"+c.Violation.Detail, "  ")
-	case c.Passed && c.OpsOK == 0:
-		verdict += "  but no operation succeeded, so it shows next to nothing\n"
 	case !c.Passed:
 		verdict = "inconclusive\n" + indent(c.Reason, "  ")
 	}
-	return fmt.Sprintf("%s: %s", c.File, verdict) + row("model", []string{c.Model}) + outcomesRow(c.OpsOK, c.OpsFailed, c.OpsUnknown)
+	return fmt.Sprintf("%s: %s", c.File, verdict) + row("model", []string{c.Model}) + outcomesRow(c.OpsOK, c.OpsFailed, c.OpsUnknown) + warningLines(c.Warnings)
+}
+
+func warningLines(warnings []string) (text string) {
+	for _, warning := range warnings {
+		text += "warning: " + warning + "\n"
+	}
+	return text
 }
 
 func outcomesRow(ok, failed, unknown int64) string {

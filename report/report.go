@@ -26,6 +26,7 @@ type Run struct {
 	Reason      string          `json:"reason,omitempty"` // for an inconclusive verdict
 	Stats       sim.Stats       `json:"stats"`
 	Facts       map[string]int  `json:"facts"`
+	IdleSteps   []int           `json:"idle_steps,omitempty"` // that never fired or found no target, from 1
 	Notes       []string        `json:"notes,omitempty"`
 }
 
@@ -42,6 +43,11 @@ func NewRun(s *sim.Scenario, result *sim.Result) Run {
 	run := Run{
 		Protocol: s.Protocol, Seed: s.Seed, Verdict: result.Verdict, Passed: result.Passed(), Fingerprint: result.Fingerprint,
 		Violation: newViolation(result.Violation), Reason: result.Reason, Stats: result.Stats, Facts: result.Facts,
+	}
+	for i, status := range result.Steps {
+		if status != sim.Done {
+			run.IdleSteps = append(run.IdleSteps, i+1)
+		}
 	}
 	if result.Failure != nil && result.Failure.Property == sim.Expect {
 		if run.Unmet = newViolation(result.Failure); run.Violation == nil {

@@ -51,10 +51,7 @@ func (s *Sweep) Text() string {
 		}
 	}
 	text.WriteString(statsText(s.Stats) + row("reached", reached) + row("never", never) + row("fingerprint", []string{s.Fingerprint.String()}))
-	for _, warning := range s.Warnings {
-		text.WriteString("warning: " + warning + "\n")
-	}
-	return text.String()
+	return text.String() + warningLines(s.Warnings)
 }
 
 func (s *Sweep) failuresByProperty() []string {

@@ -19,7 +19,7 @@ import (
 
 // Limits on what a file may unfold to, through nesting or aliases.
 const (
-	mostValues = 2_000_000
+	mostValues = 500_000
 	mostDepth  = 32
 )
 

@@ -24,8 +24,8 @@ import (
 // Version is the version of the file format.
 const Version = 1
 
-// MaxFileSize is the size of the largest scenario file that is read.
-const MaxFileSize = 8 << 20
+// mostBytes is the size of the largest scenario file that is read.
+const mostBytes = 2 << 20
 
 // File is a scenario as a user wrote it.
 type File struct {
@@ -85,7 +85,7 @@ func (r Reader) ReadFile(path string) (*File, error) {
 	file, err := os.Open(path)
 	var data []byte
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+		data, err = io.ReadAll(io.LimitReader(file, mostBytes+1))
 		err = cmp.Or(err, file.Close())
 	}
 	if err != nil {
@@ -97,8 +97,8 @@ func (r Reader) ReadFile(path string) (*File, error) {
 // Parse reads a scenario in YAML or JSON. It checks the form alone: whether the settings suit the
 // protocol comes out when the scenario is drawn or run, and [File.Locate] then finds the line.
 func (r Reader) Parse(name string, data []byte) (*File, error) {
-	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MB for a scenario", name, MaxFileSize>>20)
+	if len(data) > mostBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MB for a scenario", name, mostBytes>>20)
 	}
 	f := &File{Name: name, lines: map[string]int{}}
 	root, err := load(data)
@@ -133,7 +133,7 @@ func (r Reader) decode(f *File, root *yaml.Node) error {
 		return err
 	}
 	fields := fieldsOf(reflect.TypeFor[sim.Scenario]())
-	stated, err := d.named(root, "", append(namesOf(fields), "version", "chaos", "limits"))
+	stated, err := d.named(root, "", append(namesOf(fields), "version", "chaos", "limits", "$schema"))
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (r Reader) decode(f *File, root *yaml.Node) error {
 	if !f.states("workload.clients") {
 		s.Workload.Clients = implied.Workload.Clients
 	}
-	return f.decodeChaos(d, stated)
+	return cmp.Or(f.refuseUnused(), f.decodeChaos(d, stated))
 }
 
 // checkVersion comes first, since a newer file's unknown keys are not what is wrong with it.

@@ -69,12 +69,14 @@ func (f *firing) cutWhere(broken func(from, to NodeID) bool) bool {
 		return false
 	}
 	r.stats.Partitions++
+	r.keep(len(links))
 	r.emit(Event{Kind: LinksCut, Step: f.step, Value: links})
 	f.onNetwork = true
 	f.undo = append(f.undo, func() {
 		for _, link := range links {
 			r.network.Mend(link.From, link.To)
 		}
+		r.keep(-len(links))
 		r.emit(Event{Kind: LinksMended, Step: f.step, Value: links})
 	})
 	return true

@@ -119,12 +119,17 @@ func (n Nodes) sizes(groups []Group) ([]int, error) {
 	if n.ByGroup == nil {
 		sizes[largest] += n.Total - needed
 	}
+	var stated []int
 	for _, name := range slices.Sorted(maps.Keys(n.ByGroup)) {
 		group, err := suggest.Find("group", name, groups, func(g Group) string { return g.Name })
 		if err != nil {
 			return nil, err
 		}
-		sizes[slices.IndexFunc(groups, func(g Group) bool { return g.Name == group.Name })] = n.ByGroup[name]
+		i := slices.IndexFunc(groups, func(g Group) bool { return g.Name == group.Name })
+		if slices.Contains(stated, i) {
+			return nil, fmt.Errorf("the group %s is sized twice; keep one", group.Name)
+		}
+		sizes[i], stated = n.ByGroup[name], append(stated, i)
 	}
 	return sizes, nil
 }

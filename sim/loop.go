@@ -49,6 +49,8 @@ const (
 	mostEventsAtOnce = 1 << 19
 	mostQueued       = 200_000
 	queuedPerLink    = 32
+	// mostKept bounds the memory of what faults keep: held messages, inboxes and cut links.
+	mostKept = 1_000_000
 )
 
 var queues = sync.Pool{New: func() any { return queue.New[event]() }}
@@ -133,6 +135,13 @@ func (r *run) pulse() {
 		r.giveUp(fmt.Sprintf("the run reached the limit of %d events; shorten its duration", MaxEvents))
 	case r.options.Pulse != nil && !r.options.Pulse():
 		r.interrupted, r.over = true, true
+	}
+}
+
+// keep counts what faults keep for later, and gives the run up once that is too much.
+func (r *run) keep(more int) {
+	if r.kept += more; r.kept > mostKept {
+		r.giveUp(fmt.Sprintf("the run reached the limit of %d messages and links that faults hold, pause or cut at once; end those faults sooner, with for", mostKept))
 	}
 }
 

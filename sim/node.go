@@ -92,7 +92,8 @@ func (r *run) crash(n *node) {
 	if n.env == nil {
 		return
 	}
-	n.env.dead = true
+	r.keep(-len(n.env.inbox))
+	n.env.dead, n.env.inbox = true, nil
 	n.env, n.role = nil, ""
 	n.paused.clear()
 	lost := n.disk.Crash()
@@ -122,8 +123,13 @@ func (r *run) offer(n *node, e *event) {
 	case env.ready():
 		r.handle(env, e)
 	default:
-		env.inbox = append(env.inbox, *e)
+		env.postpone(e)
 	}
+}
+
+func (e *Env) postpone(due *event) {
+	e.inbox = append(e.inbox, *due)
+	e.run.keep(1)
 }
 
 func (r *run) workInbox(env *Env) {
@@ -138,6 +144,7 @@ func (r *run) takeFromInbox(env *Env) {
 	}
 	next := env.inbox[0]
 	env.inbox = env.inbox[1:]
+	r.keep(-1)
 	r.handle(env, &next)
 	r.workInbox(env)
 }

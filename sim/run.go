@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/simrun/simrun/check"
@@ -58,6 +59,7 @@ type run struct {
 	everyone []NodeID // nodes, then clients
 	network  *net.Network
 	held     []held
+	kept     int // by faults; see keep
 
 	clients      []client
 	requestsMade slab.Slab[Request]
@@ -86,6 +88,7 @@ type run struct {
 	interrupted bool
 	violation   *Violation
 	gaveUp      string
+	mistake     error // in the scenario, of a kind that only running shows
 }
 
 // Run simulates a scenario to its end or to its first violation, and judges it. The same protocol
@@ -107,6 +110,9 @@ func Run(p *Protocol, s *Scenario, options Options) (*Result, error) {
 	r.guarded(func() { r.start(clients + 1) }) // the last client probes
 	for !r.over {
 		r.loop()
+	}
+	if r.mistake != nil {
+		return nil, r.mistake
 	}
 	r.guarded(r.end)
 	r.checkHistory()
@@ -242,6 +248,9 @@ func (f Fingerprint) MarshalText() ([]byte, error) { return []byte(f.String()), 
 
 // UnmarshalText reads what MarshalText writes.
 func (f *Fingerprint) UnmarshalText(text []byte) error {
-	_, err := fmt.Sscanf(string(text), "%x", (*uint64)(f))
-	return err
+	sum, err := strconv.ParseUint(string(text), 16, 64)
+	if *f = Fingerprint(sum); err != nil {
+		return fmt.Errorf("%.40q is not a fingerprint, which is 16 hexadecimal digits", text)
+	}
+	return nil
 }

@@ -17,7 +17,7 @@ const (
 	MaxNodes   = 250
 	MaxClients = 250
 	MaxKeys    = 1000
-	MaxSteps   = 100_000
+	MaxSteps   = 10_000
 	MaxOps     = 2_000_000
 	MaxEvents  = 200_000_000
 )

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,6 +39,9 @@ type trigger struct {
 	step    int
 	name    string // of the fact, the role or the kind of message
 	matches int
+
+	fields   map[string][]int // that Where names
+	fieldsOf reflect.Type
 }
 
 func (r *run) armSteps() {
@@ -73,7 +78,7 @@ func (r *run) pull(triggers *[]*trigger, name string, from, to NodeID, by cause,
 		if t.name != name || r.now < t.Since || !r.matches(t.Node, from) || !r.matches(t.From, from) || !r.matches(t.To, to) {
 			continue
 		}
-		if len(t.Where) > 0 && !hasFields(value(), t.Where) {
+		if len(t.Where) > 0 && !r.hasFields(t, value()) {
 			continue
 		}
 		if t.matches++; t.matches >= t.Nth {
@@ -94,23 +99,53 @@ func (r *run) pull(triggers *[]*trigger, name string, from, to NodeID, by cause,
 	}
 }
 
-func hasFields(value any, want map[string]string) bool {
+// hasFields reports whether a fact or a message fits a trigger's Where. The fields of a message are
+// known only once one is seen, so this is where a misspelt one is refused.
+func (r *run) hasFields(t *trigger, value any) bool {
 	v := reflect.Indirect(reflect.ValueOf(value))
-	for name, text := range want {
-		field := v
-		if v.Kind() == reflect.Struct {
-			field = v.FieldByNameFunc(func(field string) bool { return sameField(field, name) })
+	if !v.IsValid() {
+		return false
+	}
+	if t.fieldsOf != v.Type() {
+		fields, err := whereFields(t.name, v.Type(), t.Where)
+		if err != nil {
+			r.mistake, r.over = within(fmt.Sprintf("steps[%d].when", t.step), err), true
+			return false
 		}
-		if !field.IsValid() || !field.CanInterface() || dump.Text(field.Interface()) != text {
+		t.fields, t.fieldsOf = fields, v.Type()
+	}
+	for name, index := range t.fields {
+		field, err := v, error(nil)
+		if index != nil {
+			field, err = v.FieldByIndexErr(index)
+		}
+		if err != nil || !field.CanInterface() || dump.Text(field.Interface()) != t.Where[name] {
 			return false
 		}
 	}
 	return true
 }
 
-// sameField lets a file say last-index for the Go field LastIndex.
-func sameField(field, name string) bool {
-	return suggest.Same(field, strings.ReplaceAll(name, "-", ""))
+// whereFields returns the index in t of each field that where names. What is no struct has one
+// field, value, with no index. A file may say last-index for the Go field LastIndex.
+func whereFields(owner string, t reflect.Type, where map[string]string) (map[string][]int, error) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	fields := []reflect.StructField{{Name: "value"}}
+	if t.Kind() == reflect.Struct {
+		fields = slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
+	}
+	indexes := map[string][]int{}
+	for _, name := range slices.Sorted(maps.Keys(where)) {
+		field, err := suggest.Find("field of "+owner, strings.NewReplacer("-", "", "_", "").Replace(name), fields,
+			func(f reflect.StructField) string { return strings.ToLower(strings.ReplaceAll(f.Name, "_", "")) })
+		if err != nil {
+			return nil, within("where."+name, err)
+		}
+		indexes[name] = field.Index
+	}
+	return indexes, nil
 }
 
 // firing is a step while its action is applied.
@@ -126,7 +161,7 @@ type firing struct {
 // fireStep applies a step. It may be called from within a handler, so an action never runs a
 // node's code itself: it queues an urgent event.
 func (r *run) fireStep(i int) {
-	if r.settling {
+	if r.settling || r.kept > mostKept {
 		return
 	}
 	r.stats.Events++

@@ -47,6 +47,7 @@ func (r *run) sendWithCare(from, to NodeID, msg Message) {
 	case fate.HeldBy != nil:
 		r.stats.Delayed++
 		r.held = append(r.held, held{fate.HeldBy, e})
+		r.keep(1)
 	default:
 		*r.schedule(fate.Arrival) = e
 		if fate.Slowed != net.NoCause {
@@ -78,6 +79,7 @@ func (r *run) release(rule *net.Rule) {
 			continue
 		}
 		r.queueLimit++
+		r.keep(-1)
 		*r.schedule(r.network.Release(r.now, h.message.from, h.message.to, h.message.number)) = h.message
 		r.traceMessage(Released, &h.message, net.Fate{})
 	}
@@ -100,7 +102,7 @@ func (r *run) arrive(e *event) {
 	case e.to.IsClient() || env != nil && env.ready():
 		r.deliver(env, e)
 	case env != nil:
-		env.inbox = append(env.inbox, *e)
+		env.postpone(e)
 	default:
 		r.stats.Dropped++
 		r.traceMessage(Lost, e, net.Fate{})

@@ -37,7 +37,8 @@ func within(path string, err error) error {
 	return &SettingError{path, err}
 }
 
-// Validate returns the first mistake in a scenario, as a *[SettingError]. One without any runs.
+// Validate returns the first mistake in a scenario, as a *[SettingError]. Only a misspelt field
+// of a message is left for [Run] to find.
 func Validate(p *Protocol, s *Scenario) error {
 	_, _, err := validate(p, s)
 	return err
@@ -113,6 +114,9 @@ func (v *validator) network(n net.Config) error {
 	for i, link := range n.Links {
 		err := cmp.Or(within("from", v.address(link.From)), within("to", v.address(link.To)),
 			within("delay", link.Delay.Validate()), within("tail", validTail(link.Tail)))
+		if slices.ContainsFunc(n.Links[:i], func(other net.Link) bool { return other.From == link.From && other.To == link.To }) {
+			err = fmt.Errorf("the link from %v to %v is already listed; keep one", link.From, link.To)
+		}
 		if err != nil {
 			return within(fmt.Sprintf("links[%d]", i), err)
 		}

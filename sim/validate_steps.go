@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -90,21 +89,10 @@ func (v *validator) factFields(t *Trigger) error {
 	if fact == nil || len(t.Where) == 0 {
 		return within("fact", err)
 	}
-	fields := []string{"value"}
-	if fact.Type.Kind() == reflect.Struct {
-		fields = nil
-		for _, field := range reflect.VisibleFields(fact.Type) {
-			if field.IsExported() {
-				fields = append(fields, strings.ToLower(field.Name))
-			}
-		}
+	if fact.Type.Kind() != reflect.Interface { // which has the fields of whatever is reported
+		_, err = whereFields(fact.Name, fact.Type, t.Where)
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Where)) {
-		if !slices.ContainsFunc(fields, func(field string) bool { return sameField(field, name) }) {
-			return within("where."+name, suggest.Unknown("field of "+fact.Name, name, fields))
-		}
-	}
-	return nil
+	return err
 }
 
 func (v *validator) action(action Action) error {

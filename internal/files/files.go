@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,7 +47,11 @@ func Cause(err error) error {
 }
 
 func write(path string, fill func(io.Writer) error) error {
-	// Renaming over a device, a pipe or a link would replace it, not write to it.
+	// Renaming over a link would replace it. /dev/stdout is a link too, but to what is already open.
+	if linked, err := filepath.EvalSymlinks(path); err == nil && !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/") {
+		path = linked
+	}
+	// A device or a pipe can only be written to.
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		file, err := os.Create(path)
 		if err != nil {

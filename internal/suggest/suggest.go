@@ -12,9 +12,21 @@ import (
 const mostListed = 30
 
 // Same reports whether two names differ only in letter case, or in _ for -.
-func Same(a, b string) bool { return a == b || len(a) == len(b) && fold(a) == fold(b) }
+func Same(a, b string) bool {
+	return a == b || len(a) == len(b) && strings.EqualFold(strings.ReplaceAll(a, "_", "-"), strings.ReplaceAll(b, "_", "-"))
+}
 
 func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "-")) }
+
+// OneSlipFrom reports whether typed is valid with at most one letter added, dropped, changed or swapped with the next.
+func OneSlipFrom(typed, valid string) bool {
+	for i := 1; i < len(valid); i++ {
+		if typed == valid[:i-1]+valid[i:i+1]+valid[i-1:i]+valid[i+1:] {
+			return true
+		}
+	}
+	return len(typed) <= len(valid)+1 && levenshtein.ComputeDistance(typed, valid) <= 1
+}
 
 // Find returns the item with the given name, or an error that offers the nearest one. What says
 // which kind of thing was looked for, such as "option".

@@ -1,0 +1,52 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/simrun/simrun/sim"
+)
+
+// refuseUnused refuses what a file states to no effect, which only a file can tell from what it leaves out.
+func (f *File) refuseUnused() error {
+	s := f.Scenario
+	type rule struct {
+		unused    bool
+		path, fix string
+	}
+	lacks := func(path, field string) bool { return f.states(path) && !f.states(path+"."+field) }
+	const needsChance = "without a chance this does nothing; add one, such as chance: 1%"
+	rules := []rule{
+		{f.states("network.tail.delay") && lacks("network.tail", "chance"), "network.tail", needsChance},
+		{f.states("network.burst.length") && lacks("network.burst", "chance"), "network.burst", needsChance},
+	}
+	for i, link := range s.Network.Links {
+		path := fmt.Sprintf("network.links[%d]", i)
+		rules = append(rules, rule{lacks(path+".tail", "chance"), path + ".tail", needsChance},
+			rule{link.Delay.Max == 0 && !f.states(path+".tail"), path, "this link is like any other; give it a delay above 0s, or a tail"})
+	}
+	for i, step := range s.Steps {
+		if path := fmt.Sprintf("steps[%d].when.nth", i); f.states(path) {
+			rules = append(rules, rule{step.When.Nth == 0, path, "matches are counted from 1"})
+		}
+	}
+	for _, r := range rules {
+		if r.unused {
+			return &lineError{f.lines[r.path], r.path, errors.New(r.fix)}
+		}
+	}
+	return f.checkFound()
+}
+
+func (f *File) checkFound() error {
+	found := f.Scenario.Found
+	if found == nil || found.Fingerprint == "" {
+		return nil
+	}
+	var fingerprint sim.Fingerprint
+	if err := fingerprint.UnmarshalText([]byte(found.Fingerprint)); err != nil {
+		return &lineError{f.lines["found.fingerprint"], "found.fingerprint", err}
+	}
+	found.Fingerprint = fingerprint.String()
+	return nil
+}
