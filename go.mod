@@ -2,7 +2,7 @@ module github.com/simrun/simrun
 
 go 1.26.0
 
-ignore ./view/node_modules
+ignore ./internal/view/node_modules
 
 require (
 	al.essio.dev/pkg/shellescape v1.6.1
@@ -10,6 +10,7 @@ require (
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.1.0

@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 )
 
 // longHistory has Raft record the histories, with ten clients on 100 keys and a crash now and then.

@@ -37,7 +37,7 @@ var benchmarks = []benchmark{
 	{"zoo", "how soon each known bug is caught, and by what", zoo},
 	{"rates", "how often each known bug is caught, for tuning the generator", rates},
 	{"history", "the cost of checking a recorded history, as it grows tenfold", longHistory},
-	{"viewer", "how fast a long run opens and scrubs (needs Node.js, Chromium, and npm ci in view)", viewer},
+	{"viewer", "how fast a long run opens and scrubs (needs Node.js, Chromium, and npm ci in internal/view)", viewer},
 }
 
 func main() {
@@ -93,7 +93,7 @@ func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(va
 
 func open(target string, overrides scenarios.Overrides) (search.Searcher, *sim.Scenario) {
 	file := must(scenarios.Reader{Protocols: protocols.All}.Open(target))
-	must(file.Override(overrides))
+	must(0, file.Override(overrides))
 	return search.Searcher{Protocol: file.Protocol}, file.Scenario
 }
 

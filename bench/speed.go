@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/protocols"
-	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -91,7 +91,7 @@ func engine() {
 		}
 		timed(&floor, filepath.Join(folder, "floor"), "-events", "5000000")
 		var result *sim.Result
-		cost := 1e9 * cpuSeconds(func() { result = must(sim.Run(p, s, sim.Options{})) }) / float64(result.Stats.Events)
+		cost := 1e9 * cpuSeconds(func() { result = must(sim.Run(p, s, sim.RunOptions{})) }) / float64(result.Stats.Events)
 		ours, ratios = append(ours, cost), append(ratios, cost/floor.Cost)
 	}
 	heading("Nanoseconds an event", "Against the floor")
@@ -104,7 +104,7 @@ func sweeps() {
 	for round := range uint64(rounds) {
 		for i, p := range protocols.All {
 			searcher, template := open(p.Name, scenarios.Overrides{})
-			plan := search.Sweep{Seeds: search.Seeds{First: round*seedsPerRound + 1, Last: (round + 1) * seedsPerRound}}
+			plan := search.Plan{Seeds: search.Seeds{First: round*seedsPerRound + 1, Last: (round + 1) * seedsPerRound}}
 			if round == 0 {
 				totals[i] = search.NewSummary(p)
 			}
@@ -136,11 +136,11 @@ func shrink() {
 		var before, after []search.Size
 		var seconds []float64
 		for seed := uint64(1); len(seconds) < failures; seed++ {
-			failed := &search.Outcome{Scenario: must(search.Generate(searcher.Protocol, template, seed))}
-			if failed.Result = must(sim.Run(searcher.Protocol, failed.Scenario, sim.Options{})); failed.Result.Violation == nil {
+			failed := &search.Trial{Scenario: must(search.Generate(searcher.Protocol, template, seed))}
+			if failed.Result = must(sim.Run(searcher.Protocol, failed.Scenario, sim.RunOptions{})); failed.Result.Violation == nil {
 				continue
 			}
-			var small *search.Outcome
+			var small *search.Trial
 			seconds = append(seconds, cpuSeconds(func() { small = must(searcher.Shrink(context.Background(), failed)) }))
 			before, after = append(before, search.SizeOf(searcher.Protocol, failed)), append(after, search.SizeOf(searcher.Protocol, small))
 		}
@@ -161,6 +161,6 @@ func medianSize(sizes []search.Size) search.Size {
 
 func viewer() {
 	command := exec.Command("node", "browser/bench.js")
-	command.Dir, command.Stdout, command.Stderr = "view", os.Stdout, os.Stderr
+	command.Dir, command.Stdout, command.Stderr = "internal/view", os.Stdout, os.Stderr
 	must(0, command.Run())
 }

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/protocols"
 	"github.com/simrun/simrun/random"
-	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -34,23 +34,23 @@ type hunt struct {
 	change   func(*sim.Scenario) // applied to each drawn scenario, if set
 }
 
-func (h hunt) run(first uint64, limit time.Duration, stop func(*search.Outcome) bool) (seeds int, seconds float64) {
+func (h hunt) run(first uint64, limit time.Duration, stop func(*search.Trial) bool) (seeds int, seconds float64) {
 	start := cpuTime()
 	for cpuTime()-start < limit {
 		s := must(search.Generate(h.protocol, h.template, first+uint64(seeds)))
 		if h.change != nil {
 			h.change(s)
 		}
-		result := must(sim.Run(h.protocol, s, sim.Options{Terse: true}))
-		if seeds++; result.Violation != nil && stop(&search.Outcome{Scenario: s, Result: result}) {
+		result := must(sim.Run(h.protocol, s, sim.RunOptions{Terse: true}))
+		if seeds++; result.Violation != nil && stop(&search.Trial{Scenario: s, Result: result}) {
 			break
 		}
 	}
 	return seeds, (cpuTime() - start).Seconds()
 }
 
-func (h hunt) first(from uint64, limit time.Duration) (caught *search.Outcome, seeds int, seconds float64) {
-	seeds, seconds = h.run(from, limit, func(o *search.Outcome) bool {
+func (h hunt) first(from uint64, limit time.Duration) (caught *search.Trial, seeds int, seconds float64) {
+	seeds, seconds = h.run(from, limit, func(o *search.Trial) bool {
 		caught = o
 		return true
 	})
@@ -59,7 +59,7 @@ func (h hunt) first(from uint64, limit time.Duration) (caught *search.Outcome, s
 
 // contrast says how soon a weaker search finds a violation that counts, if it does so in time.
 func (h hunt) contrast(counts func(property string) bool) string {
-	_, seconds := h.run(1, contrastTime, func(o *search.Outcome) bool { return counts(o.Result.Violation.Property) })
+	_, seconds := h.run(1, contrastTime, func(o *search.Trial) bool { return counts(o.Result.Violation.Property) })
 	if seconds >= contrastTime.Seconds() {
 		return "no"
 	}
@@ -83,7 +83,7 @@ func zoo() {
 	eachBug(func(name string, h hunt) {
 		var seeds []int
 		var seconds []float64
-		var example *search.Outcome
+		var example *search.Trial
 		for i := range uint64(ranges) {
 			caught, tried, spent := h.first(1+i*rangeWidth, attemptLimit)
 			seeds, seconds, example = append(seeds, tried), append(seconds, spent), cmp.Or(example, caught)
@@ -134,7 +134,7 @@ func rates() {
 	heading("Protocol", "Bug", "Seeds", "Catches", "Catches per CPU-second")
 	rate := func(name string, h hunt) {
 		catches := 0
-		seeds, seconds := h.run(1, rateTime, func(*search.Outcome) bool {
+		seeds, seconds := h.run(1, rateTime, func(*search.Trial) bool {
 			catches++
 			return catches == 40
 		})

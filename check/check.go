@@ -9,8 +9,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/anishathalye/porcupine"
-
 	"github.com/simrun/simrun/history"
 )
 
@@ -54,12 +52,11 @@ type Options struct {
 	Terse bool
 }
 
-// Checker judges histories. [Model] is the usual one.
+// Checker judges histories. [Model] is the usual one. One that also has a method like
+// [Model.Porcupine] gets Porcupine's picture in the viewer.
 type Checker interface {
 	// Linearizable reports whether one order explains every result and agrees with real time.
 	Linearizable(ops []history.Op, options Options) Finding
-	// Porcupine returns the model and the operations in Porcupine's terms, for its visualisation.
-	Porcupine(ops []history.Op) (porcupine.Model, []porcupine.Operation)
 }
 
 // Model is a sequential specification: what a system does when operations come one at a time.
@@ -73,6 +70,8 @@ type Model[S comparable] struct {
 	Key func(input any) string
 	// Equal compares states that == cannot, such as pointers to slices.
 	Equal func(a, b S) bool
+	// Hash goes with Equal, and gives equal states the same number. Hard histories are slow without it.
+	Hash func(state S) uint64
 
 	// ReadOnly marks inputs that change nothing, so that one with an unknown outcome is ignored.
 	ReadOnly func(input any) bool

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,4 +56,29 @@ func TestAPanicInTheModelIsReported(t *testing.T) {
 	broken := check.Model[int]{Apply: func(int, any) (int, history.Result) { panic("oops") }}
 	finding := broken.Linearizable(afterUnknowns(0, 1), check.Options{})
 	assert.Equal(t, check.Finding{Verdict: check.Violation, Panic: true, Message: "the workload's model panicked: oops"}, finding)
+}
+
+func TestComparingStatesCountsAgainstTheBudget(t *testing.T) {
+	ops, compared := afterUnknowns(12, 99), 0
+	for i := range ops {
+		ops[i].Input = i
+	}
+	orders := check.Model[*string]{
+		Initial: new(string),
+		Apply: func(order *string, input any) (*string, history.Result) {
+			return new(*order + fmt.Sprint(input, " ")), history.OK(0)
+		},
+		Equal: func(a, b *string) bool { compared++; return *a == *b },
+	}
+	assert.Equal(t, check.Inconclusive, orders.Linearizable(ops, check.Options{Budget: 100_000}).Verdict)
+	assert.LessOrEqual(t, compared, 101_000)
+	withoutHash := compared
+	compared, orders.Hash = 0, func(order *string) uint64 { return uint64(crc32.ChecksumIEEE([]byte(*order))) }
+	orders.Linearizable(ops, check.Options{Budget: 100_000})
+	assert.Less(t, compared, withoutHash/10)
+}
+
+func TestAnAnswerOfAnotherTypeIsPointedOut(t *testing.T) {
+	finding := counter.Linearizable([]history.Op{{Call: 1, Return: 2, Input: next{}, Result: history.OK(int64(1))}}, check.Options{})
+	assert.Contains(t, finding.Message, "the answer has the type int64, and the model's has int")
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"sort"
 	"strings"
@@ -94,7 +95,19 @@ func (s *search[S]) word(proof Proof) Finding {
 	if finding.Message == "" {
 		finding.Message = proof.String()
 	}
+	finding.Message += s.typeHint(proof.Culprit)
 	return finding
+}
+
+// typeHint names what no sentence would show: that int64(1) is not 1.
+func (s *search[S]) typeHint(culprit *history.Op) string {
+	_, result := s.model.Apply(s.start, culprit.Input)
+	isWhole := func(v reflect.Value) bool { return v.CanInt() || v.CanUint() }
+	want, got := reflect.ValueOf(result.Value), reflect.ValueOf(culprit.Result.Value)
+	if !isWhole(want) || !isWhole(got) || want.Type() == got.Type() {
+		return ""
+	}
+	return fmt.Sprintf("; the answer has the type %v, and the model's has %v", got.Type(), want.Type())
 }
 
 // String is the general wording, which needs to know nothing of the model.

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	stepsPerPulse = 1 << 16
+	stepsPerPulse = 1 << 10
 	// Each step may store a bit per operation, so a step in a long piece is charged as several.
 	opsPerCharge = 256
 	easySteps    = 16 // for each operation
@@ -42,7 +42,14 @@ func newSearch[S comparable](model *Model[S], options Options) *search[S] {
 	if model.Equal != nil {
 		s.derived.Equal = func(a, b any) bool {
 			defer s.catch()
-			return model.Equal(stateOf[S](a), stateOf[S](b))
+			// Without a hash these calls can outnumber the steps by far, so they are charged too.
+			return !s.spend(1) || model.Equal(stateOf[S](a), stateOf[S](b))
+		}
+		if model.Hash != nil {
+			s.hash = func(state any) uint64 {
+				defer s.catch()
+				return model.Hash(stateOf[S](state))
+			}
 		}
 		return s
 	}
@@ -72,13 +79,19 @@ func (s *search[S]) catch() {
 	}
 }
 
-// step refuses everything once the budget is spent, which makes Porcupine unwind.
-func (s *search[S]) step(state, op, _ any) (bool, any) {
-	defer s.catch()
+// spend reports whether the search may go on.
+func (s *search[S]) spend(charge int) bool {
 	if s.steps++; s.steps%stepsPerPulse == 0 && s.options.Pulse != nil && !s.options.Pulse() {
 		s.stopped = true
 	}
-	if s.left -= s.charge; s.left < 0 || s.stopped {
+	s.left = max(s.left-charge, -1)
+	return s.left >= 0 && !s.stopped
+}
+
+// step refuses everything once the budget is spent, which makes Porcupine unwind.
+func (s *search[S]) step(state, op, _ any) (bool, any) {
+	defer s.catch()
+	if !s.spend(s.charge) {
 		return false, state
 	}
 	if allowed, next := s.model.step(stateOf[S](state), op.(*history.Op)); allowed {
@@ -137,7 +150,7 @@ func panicked(reason any) Finding {
 	return Finding{Verdict: Violation, Panic: true, Message: fmt.Sprintf("the workload's model panicked: %v", reason)}
 }
 
-// Porcupine implements [Checker]. The model is good for one check of the operations, and its
+// Porcupine returns the model and the operations in Porcupine's terms, for its visualisation. The
 // descriptions of states are escaped, since Porcupine's page shows them as HTML.
 func (m Model[S]) Porcupine(ops []history.Op) (porcupine.Model, []porcupine.Operation) {
 	var operations []porcupine.Operation

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/recorded"
-	"github.com/simrun/simrun/report"
-	"github.com/simrun/simrun/view"
+	"github.com/simrun/simrun/internal/recorded"
+	"github.com/simrun/simrun/internal/report"
+	"github.com/simrun/simrun/internal/view"
 )
 
 func (a *app) checkCommand() *cobra.Command {

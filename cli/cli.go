@@ -21,7 +21,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -109,12 +109,16 @@ A TARGET is a protocol (under all kinds of fault), a lesson's name, or a scenari
 			"run "+protocol+" --seed 42 --trace -", "and read what happened",
 			"describe "+protocol, "its options, messages, facts and checks",
 			"view", "the lessons, in the browser"),
+		Version:       thisVersion().text(a.name),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else, on standard output")
+	root.SetVersionTemplate("{{.Version}}")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.checkCommand(), a.viewCommand(), a.compareCommand(), a.listCommand(), a.describeCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.shrinkCommand(), a.mergeCommand(), a.checkCommand(), a.viewCommand(), a.compareCommand(),
+		a.listCommand(), a.describeCommand(), a.schemaCommand(), a.versionCommand())
+	a.addCompletions(root)
 	return root
 }
 
@@ -182,8 +186,8 @@ func (a *app) setExitCode(failed, inconclusive bool) {
 
 // searcher returns a searcher whose watchdog prints the way back to a handler that hangs.
 func (a *app) searcher(t *target) search.Searcher {
-	return search.Searcher{Protocol: t.Protocol, Stuck: func(s *sim.Scenario) {
-		a.abandon(search.StuckMessage(s) + "\nreplay: " + a.commandLine(t.replay("run", s.Seed)...))
+	return search.Searcher{Protocol: t.Protocol, Stuck: func(s *sim.Scenario, message string) {
+		a.abandon(message + "\nreplay: " + a.commandLine(t.replay("run", s.Seed)...))
 	}}
 }
 

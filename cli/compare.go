@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simrun/simrun/compare"
+	"github.com/simrun/simrun/internal/compare"
 	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/scenarios"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/internal/fields"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -65,16 +65,16 @@ func describe(config *sim.Config) description {
 			return item{Name: g.Name, Summary: strings.TrimPrefix(fmt.Sprintf("%s; %d by default", g.Summary, g.Default), "; ")}
 		}),
 		Operations: each(p.Workload.Operations, func(o sim.Operation) item {
-			return item{Name: o.Name, Summary: o.Summary, Fields: scenarios.FieldNames(o.Type)}
+			return item{Name: o.Name, Summary: o.Summary, Fields: fields.Names(o.Type)}
 		}),
-		Actions: each(p.Commands, func(c sim.Command) item { return item{Name: c.Name, Summary: c.Summary} }),
+		Actions: each(p.Actions, func(c sim.ActionKind) item { return item{Name: c.Name, Summary: c.Summary} }),
 		Messages: each(p.MessageKinds(), func(k sim.MessageKind) item {
 			return item{Name: k.Name, Summary: k.Summary, Routine: k.Routine}
 		}),
 		Timers: each(p.Timers, func(k sim.TimerKind) item { return item{Name: k.Name, Summary: k.Summary, Routine: k.Routine} }),
 		Facts: each(p.Facts, func(f sim.AnyFact) item {
 			info := f.Info()
-			return item{Name: info.Name, Summary: info.Summary, Fields: scenarios.FieldNames(info.Type), Routine: info.Routine}
+			return item{Name: info.Name, Summary: info.Summary, Fields: fields.Names(info.Type), Routine: info.Routine}
 		}),
 		Stats: each(p.Stats, func(s sim.Stat) item { return item{Name: s.Name, Summary: s.Summary} }),
 		Bugs:  each(p.Bugs, func(b *sim.Bug) item { return item{Name: b.Name, Summary: b.Summary, Source: b.Source} }),

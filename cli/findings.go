@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -18,16 +18,16 @@ type findings struct {
 	*app
 	target  *target
 	flags   *sweepFlags
-	firsts  []*search.Outcome // of each kind of failure
-	kept    []*search.Outcome // those, and the others that get a page
+	firsts  []*search.Trial // of each kind of failure
+	kept    []*search.Trial // those, and the others that get a page
 	files   map[uint64]string
 	saveErr error
 }
 
 // add prints a failure before it tries to save it, so that no full disk can lose the seed.
-func (f *findings) add(o *search.Outcome) {
+func (f *findings) add(o *search.Trial) {
 	seed, failure := o.Scenario.Seed, o.Result.Failure
-	if slices.ContainsFunc(f.firsts, func(first *search.Outcome) bool { return first.Result.Failure.SameAs(failure) }) {
+	if slices.ContainsFunc(f.firsts, func(first *search.Trial) bool { return first.Result.Failure.SameAs(failure) }) {
 		f.sayf("seed %d: %s again\n", seed, failure.Property)
 	} else {
 		f.firsts = append(f.firsts, o)
@@ -76,7 +76,7 @@ func (f *findings) finish(ctx context.Context, summary *search.Summary) {
 }
 
 // shrink tells the story of a failure, and returns the shortest form of it that there is.
-func (f *findings) shrink(ctx context.Context, failed *search.Outcome, sayWhich bool) *search.Outcome {
+func (f *findings) shrink(ctx context.Context, failed *search.Trial, sayWhich bool) *search.Trial {
 	shrunk, err := report.ShrinkAndSave(ctx, f.searcher(f.target), failed, f.flags.out)
 	if shrunk == nil {
 		f.notef("warning: seed %d was not shrunk: %v\n", failed.Scenario.Seed, err)
@@ -88,5 +88,5 @@ func (f *findings) shrink(ctx context.Context, failed *search.Outcome, sayWhich 
 	if f.sayf("%s", shrunk.Story()); f.warnOnce(err) {
 		f.sayf("%s", f.waysBack(shrunk))
 	}
-	return shrunk.Outcome()
+	return shrunk.Trial()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 )
 
 func TestAnInterruptedSweepReportsWhatItFound(t *testing.T) {

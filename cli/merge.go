@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 )
 
 const mostReportBytes = 64 << 20

@@ -13,7 +13,7 @@ import (
 // progress is a sweep's progress bar. It does nothing unless standard error is a terminal.
 type progress struct{ bar *progressbar.ProgressBar }
 
-func (a *app) newProgress(plan search.Sweep) progress {
+func (a *app) newProgress(plan search.Plan) progress {
 	if file, ok := a.errOut.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return progress{}
 	}

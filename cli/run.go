@@ -14,7 +14,7 @@ import (
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -66,46 +66,27 @@ func (a *app) run(ctx context.Context, name string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := a.runOnce(ctx, t, s, f.verify)
+	trial, err := a.runOnce(ctx, t, s, f.verify)
 	if err != nil {
 		return err
 	}
 	// The verdict is printed even if a file cannot be written.
-	written := errors.Join(a.writeTrace(ctx, t, outcome.Scenario, f.trace, filter), f.writeFiles(t.Protocol, outcome),
-		a.writeHTML(ctx, f.html, t, outcome.Scenario))
-	result := outcome.Result
+	written := errors.Join(a.writeTrace(ctx, t, trial.Scenario, f.trace, filter), f.writeFiles(t.Protocol, trial),
+		a.writeHTML(ctx, f.html, t, trial.Scenario))
+	result := trial.Result
 	a.setExitCode(result.Failure != nil, !result.Passed())
-	summary := report.NewRun(outcome.Scenario, result)
-	summary.Notes = t.notes
-	text := report.RunText(outcome.Scenario, result)
+	summary := report.NewRun(trial.Scenario, result)
+	summary.Notes = append(summary.Notes, t.notes...)
+	text := report.RunText(trial.Scenario, result)
 	if result.Failure != nil && f.trace == "" {
-		text += "timeline: " + a.commandLine(append(t.replay("run", outcome.Scenario.Seed), "--trace", "-")...) + "\n"
+		text += "timeline: " + a.commandLine(append(t.replay("run", trial.Scenario.Seed), "--trace", "-")...) + "\n"
 	}
 	return cmp.Or(a.answer(summary, text), written)
 }
 
-// runOnce runs a scenario. If it is a saved failure that now runs differently and passes, the
-// outcome is that of the first other noise seed under which it does not.
-func (a *app) runOnce(ctx context.Context, t *target, s *sim.Scenario, verify bool) (*search.Outcome, error) {
-	searcher := a.searcher(t)
-	result, err := searcher.Run(ctx, s, sim.Options{})
-	if err == nil && (verify || s.Found != nil) { // a failure may have been saved for what only verifying sees
-		err = searcher.Verify(ctx, s, result)
-	}
-	outcome := &search.Outcome{Scenario: s, Result: result}
-	if err != nil || !search.Drifted(s, result) {
-		return outcome, err
-	}
-	t.note(a, report.DriftNote(s, result))
-	again, err := searcher.Retry(ctx, s)
-	if again != nil {
-		t.note(a, fmt.Sprintf("it does not pass under seed %d", again.Scenario.Seed))
-		return again, nil
-	}
-	if err == nil {
-		t.note(a, "it passes under all of them")
-	}
-	return outcome, err
+func (a *app) runOnce(ctx context.Context, t *target, s *sim.Scenario, verify bool) (*search.Trial, error) {
+	trial, err := a.searcher(t).Replay(ctx, s, search.ReplayOptions{Verify: verify, Note: func(text string) { t.note(a, text) }})
+	return trial, t.Locate(err)
 }
 
 func (f *runFlags) filter(p *sim.Protocol, s *sim.Scenario) (filter report.Filter, err error) {
@@ -134,7 +115,7 @@ func (f *runFlags) filter(p *sim.Protocol, s *sim.Scenario) (filter report.Filte
 // writeTrace runs the scenario again to watch it, so that a run that is not traced stays fast.
 func (a *app) writeTrace(ctx context.Context, t *target, s *sim.Scenario, path string, filter report.Filter) error {
 	watch := func(trace func(*sim.Event)) error {
-		_, err := a.searcher(t).Run(ctx, s, sim.Options{Trace: trace, Terse: true})
+		_, err := a.searcher(t).Run(ctx, s, sim.RunOptions{Trace: trace, Terse: true})
 		return err
 	}
 	switch path {
@@ -156,16 +137,16 @@ func (a *app) writeTrace(ctx context.Context, t *target, s *sim.Scenario, path s
 	})
 }
 
-func (f *runFlags) writeFiles(p *sim.Protocol, outcome *search.Outcome) (err error) {
+func (f *runFlags) writeFiles(p *sim.Protocol, trial *search.Trial) (err error) {
 	switch {
 	case f.save == "":
-	case outcome.Result.Failure != nil && !outcome.Scenario.HasExpectations():
-		err = report.SaveFailure(f.save, p, outcome, scenarios.Explicit)
+	case trial.Result.Failure != nil && !trial.Scenario.HasExpectations():
+		err = report.SaveFailure(f.save, p, trial, scenarios.Explicit)
 	default:
-		err = report.SaveScenario(f.save, p, outcome.Scenario)
+		err = report.SaveScenario(f.save, p, trial.Scenario)
 	}
 	if f.history != "" {
-		err = errors.Join(err, files.Write(f.history, func(w io.Writer) error { return history.Write(w, outcome.Result.History) }))
+		err = errors.Join(err, files.Write(f.history, func(w io.Writer) error { return history.Write(w, trial.Result.History) }))
 	}
 	return err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/internal/dump"
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
 )
@@ -22,10 +22,10 @@ const mostJobs = 1024
 
 type sweepFlags struct {
 	targetFlags
-	seeds, duration, shard string
-	jobs                   int
-	keepGoing, noShrink    bool
-	out, junit             string
+	seeds, duration, shard      string
+	jobs                        int
+	keepGoing, noShrink, verify bool
+	out, junit                  string
 }
 
 func (a *app) sweepCommand() *cobra.Command {
@@ -47,6 +47,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	flags.StringVar(&f.duration, "for", "", "stop after this much `TIME`, such as 30s, if the seeds have not run out")
 	flags.IntVar(&f.jobs, "jobs", 0, "run `N` seeds at once (default one for each core)")
 	flags.BoolVar(&f.keepGoing, "keep-going", false, "go on after a failure")
+	flags.BoolVar(&f.verify, "verify", false, "verify every run, not only failures and a sample, which is many times slower")
 	flags.BoolVar(&f.noShrink, "no-shrink", false, "save failures as they were found")
 	flags.StringVar(&f.out, "out", defaultOut, "save failures in the folder `DIR`")
 	flags.StringVar(&f.shard, "shard", "", "as shard `I/N`, take the seeds whose remainder on division by N is I")
@@ -54,8 +55,8 @@ func (a *app) sweepCommand() *cobra.Command {
 	return command
 }
 
-func (f *sweepFlags) plan() (plan search.Sweep, err error) {
-	plan.Jobs, plan.KeepGoing = f.jobs, f.keepGoing
+func (f *sweepFlags) plan() (plan search.Plan, err error) {
+	plan.Jobs, plan.KeepGoing, plan.Verify = f.jobs, f.keepGoing, f.verify
 	if f.jobs < 0 || f.jobs > mostJobs {
 		return plan, fmt.Errorf("--jobs: %d is out of range; it must be from 1 to %d, or 0 for one a core", f.jobs, mostJobs)
 	}
@@ -124,7 +125,7 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 
 	bar := a.newProgress(plan)
 	found := &findings{app: a, target: t, flags: f, files: map[uint64]string{}}
-	plan.Each = func(o *search.Outcome) {
+	plan.Each = func(o *search.Trial) {
 		if bar.count(); o.Result.Failure != nil {
 			bar.clear()
 			found.add(o)
@@ -138,7 +139,7 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 	found.finish(ctx, summary)
 
 	result := &report.Sweep{
-		Protocol: t.Protocol.Name, Target: name, Seeds: plan.Seeds, Summary: *summary,
+		Version: report.Version, Protocol: t.Protocol.Name, Target: name, Seeds: plan.Seeds, Summary: *summary,
 		Replay: a.commandLine(t.words("run")...), Interrupted: stopped != nil,
 		// The first seed's scenario is in the hash so that programs with different generators differ.
 		Setup:    fmt.Sprintf("%.8x", sha256.Sum256([]byte(dump.Fields(t.Scenario)+dump.Fields(example)))),

@@ -77,11 +77,11 @@ func (a *app) openWith(flags *targetFlags, read func(scenarios.Reader) (*scenari
 		return nil, err
 	}
 	t := &target{File: file, flags: flags}
-	dropped, err := file.Override(flags.Overrides)
-	if err != nil {
+	if err := file.Override(flags.Overrides); err != nil {
 		return nil, err
 	}
-	if dropped {
+	if len(flags.Set)+len(flags.Bugs) > 0 && file.Scenario.HasExpectations() {
+		file.Scenario = file.Scenario.WithoutExpectations()
 		t.note(a, "--set and --bug change the story, so the expectations of "+file.Name+" are dropped")
 	}
 	if flags.seed != "" {

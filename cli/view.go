@@ -15,9 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/internal/view"
 	"github.com/simrun/simrun/sim"
-	"github.com/simrun/simrun/view"
 )
 
 type viewFlags struct {
@@ -44,7 +43,7 @@ func (a *app) viewCommand() *cobra.Command {
 }
 
 func (a *app) view(ctx context.Context, args []string, f *viewFlags) error {
-	server := view.Server{Protocols: a.reader.Protocols, Stuck: func(s *sim.Scenario) { a.abandon(search.StuckMessage(s)) }}
+	server := view.Server{Protocols: a.reader.Protocols, Stuck: func(_ *sim.Scenario, message string) { a.abandon(message) }}
 	if len(args) == 1 {
 		t, err := a.open(args[0], &f.targetFlags)
 		if err != nil {

@@ -70,7 +70,7 @@ type Op struct {
 	// never equal, so they say exactly which operation finished before another began.
 	Call, Return int
 	Start, End   time.Duration
-	Final        bool // made after the faults had ended
+	Final        bool // a read made after a quiet time, which the eventual check compares
 }
 
 // Who names the client, or the process if the history names no clients.

@@ -29,8 +29,7 @@ type Event struct {
 	IsCall bool
 }
 
-// Position returns the event's place among all calls and returns.
-func (e Event) Position() int {
+func (e Event) position() int {
 	if e.IsCall {
 		return e.Op.Call
 	}
@@ -46,7 +45,7 @@ func Events(ops []Op) []Event {
 			events = append(events, Event{&ops[i], false})
 		}
 	}
-	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(a.Position(), b.Position()) })
+	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(a.position(), b.position()) })
 	return events
 }
 

@@ -7,6 +7,7 @@ package net
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -21,7 +22,7 @@ type Config struct {
 	FIFO      bool // links deliver in the order of sending; otherwise unequal delays reorder
 	Tail      Tail
 	Burst     Burst
-	Links     []Link
+	Links     []LinkConfig
 }
 
 // Tail makes some messages much slower than the rest. Each doubling of the delay within the range
@@ -37,8 +38,8 @@ type Burst struct {
 	Length int
 }
 
-// Link gives one direction of one link a delay or a tail of its own.
-type Link struct {
+// LinkConfig gives one direction of one link a delay or a tail of its own.
+type LinkConfig struct {
 	From, To NodeID
 	Delay    clock.Range
 	Tail     Tail
@@ -61,9 +62,20 @@ type Fate struct {
 	Lost        Cause  // if set, nothing below is
 	Slowed      Cause
 	Duplicated  Cause
-	HeldBy      []*Rule // if any, the message waits until all are removed, and Release is asked for its arrival
 	Arrival     time.Duration
 	CopyArrival time.Duration // if Duplicated
+
+	heldBy []*Rule
+}
+
+// Held reports whether rules hold the message. Once none does, ask Release for its arrival.
+func (f *Fate) Held() bool { return f.heldBy != nil }
+
+// LetGo ends the hold of a rule that has been removed.
+func (f *Fate) LetGo(rule *Rule) {
+	if slices.Contains(f.heldBy, rule) {
+		f.heldBy = without(f.heldBy, rule)
+	}
 }
 
 // The purposes of draws.
@@ -87,7 +99,7 @@ type link struct {
 	newest      uint32 // the highest number delivered
 	cuts        int32
 	rules       int32 // how many rules cover it
-	own         *Link
+	own         *LinkConfig
 	heldBy      []*Rule // on a FIFO link, what later messages queue behind
 }
 
@@ -160,7 +172,7 @@ func (n *Network) Send(now time.Duration, from, to NodeID, kind string, fate *Fa
 		*fate = Fate{Number: fate.Number, Lost: fate.Lost}
 		return
 	}
-	if fate.HeldBy != nil {
+	if fate.Held() {
 		fate.Duplicated = NoCause
 		return
 	}

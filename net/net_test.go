@@ -76,7 +76,7 @@ func TestBurstsLoseRuns(t *testing.T) {
 
 func TestTailsAreHeavyBoundedAndCanBeOnOneLink(t *testing.T) {
 	tail := net.Tail{Chance: 10 * random.Percent, Delay: clock.Between(10*ms, 1280*ms)}
-	n := net.New(net.Config{Delay: usual, Links: []net.Link{{From: 1, To: 2, Tail: tail}, {From: 2, To: 1, Delay: clock.Exactly(7 * ms)}}}, 1, 2, 0)
+	n := net.New(net.Config{Delay: usual, Links: []net.LinkConfig{{From: 1, To: 2, Tail: tail}, {From: 2, To: 1, Delay: clock.Exactly(7 * ms)}}}, 1, 2, 0)
 	fates := send(n, 1, 2, "", samples)
 	over := func(d time.Duration) float64 { return share(fates, func(f net.Fate) bool { return f.Arrival > d }) }
 	assert.InDelta(t, 0.10, over(5*ms), 0.005)
@@ -137,9 +137,9 @@ func TestOnAFIFOLinkNothingPassesAHeldMessage(t *testing.T) {
 	n := net.New(net.Config{Delay: usual, FIFO: true}, 1, 2, 0)
 	rule := &net.Rule{Effect: net.Hold, From: []net.NodeID{1}, To: []net.NodeID{2}, Kind: "Vote"}
 	n.Add(rule)
-	assert.Nil(t, send(n, 1, 2, "Append", 1)[0].HeldBy)
-	assert.Equal(t, []*net.Rule{rule}, send(n, 1, 2, "Vote", 1)[0].HeldBy)
-	assert.Equal(t, []*net.Rule{rule}, send(n, 1, 2, "Append", 1)[0].HeldBy)
+	assert.False(t, send(n, 1, 2, "Append", 1)[0].Held())
+	assert.True(t, send(n, 1, 2, "Vote", 1)[0].Held())
+	assert.True(t, send(n, 1, 2, "Append", 1)[0].Held())
 	n.Remove(rule)
-	assert.Nil(t, send(n, 1, 2, "Vote", 1)[0].HeldBy)
+	assert.False(t, send(n, 1, 2, "Vote", 1)[0].Held())
 }

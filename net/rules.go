@@ -44,12 +44,12 @@ func (n *Network) Remove(rule *Rule) {
 	n.rules = slices.DeleteFunc(n.rules, func(r *Rule) bool { return r == rule })
 	n.eachLink(rule, func(l *link) {
 		l.rules--
-		l.heldBy = Without(l.heldBy, rule)
+		l.heldBy = without(l.heldBy, rule)
 	})
 }
 
-// Without returns the rules other than one, or nil if there is none. It leaves the list as it is.
-func Without(rules []*Rule, rule *Rule) (others []*Rule) {
+// without returns the rules other than one, or nil if there is none. It leaves the list as it is.
+func without(rules []*Rule, rule *Rule) (others []*Rule) {
 	for _, other := range rules {
 		if other != rule {
 			others = append(others, other)
@@ -70,7 +70,7 @@ func (n *Network) eachLink(rule *Rule, visit func(*link)) {
 }
 
 func (n *Network) applyRules(l *link, from, to NodeID, kind string, delay time.Duration, fate *Fate) time.Duration {
-	fate.HeldBy = l.heldBy
+	fate.heldBy = l.heldBy
 	for _, rule := range n.rules {
 		if !rule.matches(l, from, to, kind) {
 			continue
@@ -82,7 +82,7 @@ func (n *Network) applyRules(l *link, from, to NodeID, kind string, delay time.D
 		case Duplicate:
 			fate.Duplicated, fate.CopyArrival = ByRule, rule.Delay.At(l.draw(l.sent, forCopyDelay))
 		case Hold:
-			fate.HeldBy = append(Without(fate.HeldBy, rule), rule)
+			fate.heldBy = append(without(fate.heldBy, rule), rule)
 		case Slow:
 			if slowed := rule.Delay.At(l.draw(l.sent, forDelay)); fate.Slowed == NoCause || slowed > delay {
 				delay, fate.Slowed = slowed, ByRule
@@ -90,7 +90,7 @@ func (n *Network) applyRules(l *link, from, to NodeID, kind string, delay time.D
 		}
 	}
 	if n.config.FIFO && fate.Lost == NoCause {
-		l.heldBy = fate.HeldBy
+		l.heldBy = fate.heldBy
 	}
 	return delay
 }

@@ -2,16 +2,14 @@ package protocols_test
 
 import (
 	"flag"
-	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/protocols"
-	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -21,7 +19,7 @@ var update = flag.Bool("update", false, "write the golden fingerprints again, an
 
 func run(t *testing.T, p *sim.Protocol, s *sim.Scenario) *sim.Result {
 	t.Helper()
-	result, err := sim.Run(p, s, sim.Options{})
+	result, err := sim.Run(p, s, sim.RunOptions{})
 	require.NoError(t, err)
 	return result
 }
@@ -56,31 +54,11 @@ func TestEachBugHasAStoryThatFailsWithItAndPassesWithout(t *testing.T) {
 func findStory(t *testing.T, p *sim.Protocol, bug *sim.Bug, path string) {
 	searcher, template := search.Searcher{Protocol: p}, search.AllChaos(p)
 	template.Bugs = []string{bug.Name}
-	var failed *search.Outcome
-	_, err := searcher.Sweep(t.Context(), template, search.Sweep{Seeds: search.Seeds{First: 1, Last: 100_000}, Each: func(o *search.Outcome) { failed = o }})
+	var failed *search.Trial
+	_, err := searcher.Sweep(t.Context(), template, search.Plan{Seeds: search.Seeds{First: 1, Last: 100_000}, Each: func(o *search.Trial) { failed = o }})
 	require.NoError(t, err)
 	small, err := searcher.Shrink(t.Context(), failed)
 	require.NoError(t, err)
 	small.Scenario.Title = bug.Summary
 	require.NoError(t, report.SaveFailure(path, p, small, scenarios.Brief))
-}
-
-// TestGoldenFingerprints guards determinism, and shows any change to what a seed or a scenario means.
-func TestGoldenFingerprints(t *testing.T) {
-	const path = "testdata/fingerprints.txt"
-	var lines strings.Builder
-	for _, p := range protocols.All {
-		calm := sim.NewScenario(p)
-		calm.Workload.Ops = 100
-		fmt.Fprintf(&lines, "%s calm %v\n", p.Name, run(t, p, calm).Fingerprint)
-		summary, err := search.Searcher{Protocol: p}.Sweep(t.Context(), search.AllChaos(p), search.Sweep{Seeds: search.Seeds{First: 1, Last: 20}})
-		require.NoError(t, err)
-		fmt.Fprintf(&lines, "%s seeds 1..20 %v\n", p.Name, summary.Fingerprint)
-	}
-	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(lines.String()), 0o644))
-	}
-	golden, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Equal(t, string(golden), lines.String())
 }

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/simrun/simrun/clock"
+	"github.com/simrun/simrun/internal/fields"
 	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/sim"
 )
@@ -113,34 +114,6 @@ func describe(node *yaml.Node) string {
 	return fmt.Sprintf("%.60q", node.Value)
 }
 
-// field is a field of a struct under its name in files.
-type field struct {
-	name  string
-	index int
-}
-
-func fieldsOf(t reflect.Type) []field {
-	var fields []field
-	for i := range t.NumField() {
-		name, _, _ := strings.Cut(t.Field(i).Tag.Get("yaml"), ",")
-		if name == "" {
-			name = strings.ToLower(t.Field(i).Name)
-		}
-		if t.Field(i).IsExported() && name != "-" {
-			fields = append(fields, field{name, i})
-		}
-	}
-	return fields
-}
-
-func namesOf(fields []field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	return names
-}
-
 func (d *decoder) into(node *yaml.Node, path string, pointer any) error {
 	return d.decode(node, path, reflect.ValueOf(pointer).Elem())
 }
@@ -184,18 +157,17 @@ func (d *decoder) decodeByType(node *yaml.Node, path string, v reflect.Value) er
 }
 
 func (d *decoder) structure(node *yaml.Node, path string, v reflect.Value) error {
-	fields := fieldsOf(v.Type())
-	stated, err := d.named(node, path, namesOf(fields))
+	stated, err := d.named(node, path, fields.Names(v.Type()))
 	if err != nil {
 		return err
 	}
-	return d.fill(stated, path, v, fields)
+	return d.fill(stated, path, v)
 }
 
-func (d *decoder) fill(stated map[string]entry, path string, v reflect.Value, fields []field) error {
-	for _, f := range fields {
-		if e, ok := stated[f.name]; ok {
-			if err := d.decode(e.value, join(path, f.name), v.Field(f.index)); err != nil {
+func (d *decoder) fill(stated map[string]entry, path string, v reflect.Value) error {
+	for _, f := range fields.Of(v.Type()) {
+		if e, ok := stated[f.Name]; ok {
+			if err := d.decode(e.value, join(path, f.Name), v.Field(f.Index)); err != nil {
 				return err
 			}
 		}
@@ -330,12 +302,4 @@ func scalar(node *yaml.Node, v reflect.Value) (err error) {
 		return fmt.Errorf("%s is not a whole number that fits here; write plain digits, such as 3", describe(node))
 	}
 	return nil
-}
-
-// FieldNames returns what the fields of a struct, such as an operation, are called in files.
-func FieldNames(t reflect.Type) []string {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	return namesOf(fieldsOf(t))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/fields"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -83,8 +84,8 @@ func isEmpty(v reflect.Value) bool {
 // encodeStruct leaves out the fields that a reader would fill in as they are.
 func encodeStruct(v, defaults reflect.Value, detail Detail) *yaml.Node {
 	mapping := mappingNode()
-	for _, f := range fieldsOf(v.Type()) {
-		value, usual := v.Field(f.index), defaults.Field(f.index)
+	for _, f := range fields.Of(v.Type()) {
+		value, usual := v.Field(f.Index), defaults.Field(f.Index)
 		if isEmpty(value) && isEmpty(usual) || detail == Brief && reflect.DeepEqual(value.Interface(), usual.Interface()) {
 			continue
 		}
@@ -93,12 +94,12 @@ func encodeStruct(v, defaults reflect.Value, detail Detail) *yaml.Node {
 		default:
 			if value.Kind() == reflect.Struct {
 				if inner := encodeStruct(value, usual, detail); len(inner.Content) > 0 {
-					put(mapping, f.name, inner)
+					put(mapping, f.Name, inner)
 				}
 				continue
 			}
 		}
-		put(mapping, f.name, encode(value))
+		put(mapping, f.Name, encode(value))
 	}
 	return mapping
 }
@@ -121,6 +122,8 @@ func encode(v reflect.Value) *yaml.Node {
 		if len(value) == 1 {
 			return text(string(value[0]))
 		}
+	case sim.Fingerprint: // which may look like a number
+		return text(value.String())
 	case time.Duration:
 		return plain(clock.Format(value))
 	case encoding.TextMarshaler:

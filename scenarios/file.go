@@ -16,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/simrun/simrun/internal/fields"
 	"github.com/simrun/simrun/internal/files"
 	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/sim"
@@ -132,8 +133,7 @@ func (r Reader) decode(f *File, root *yaml.Node) error {
 	if err := checkVersion(d, root); err != nil {
 		return err
 	}
-	fields := fieldsOf(reflect.TypeFor[sim.Scenario]())
-	stated, err := d.named(root, "", append(namesOf(fields), "version", "chaos", "limits", "$schema"))
+	stated, err := d.named(root, "", append(fields.Names(reflect.TypeFor[sim.Scenario]()), "version", "chaos", "limits", "$schema"))
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (r Reader) decode(f *File, root *yaml.Node) error {
 		}
 	}
 	d.protocol, f.Scenario = f.Protocol, sim.NewScenario(f.Protocol)
-	if err := d.fill(stated, "", reflect.ValueOf(f.Scenario).Elem(), fields); err != nil {
+	if err := d.fill(stated, "", reflect.ValueOf(f.Scenario).Elem()); err != nil {
 		return err
 	}
 	s := f.Scenario
@@ -277,18 +277,4 @@ func (f *File) errorAt(line int, path string, err error) error {
 		path += ": "
 	}
 	return fmt.Errorf("%s:%d: %s%w", f.Name, line, path, err)
-}
-
-// ProtocolOf returns the protocol that a file names, or "" if it is YAML but no scenario.
-func ProtocolOf(data []byte) (string, error) {
-	root, err := load(data)
-	if err != nil || root.Kind != yaml.MappingNode {
-		return "", err
-	}
-	for pair := range slices.Chunk(root.Content, 2) {
-		if suggest.Same(pair[0].Value, "protocol") {
-			return strings.TrimSpace(pair[1].Value), nil
-		}
-	}
-	return "", nil
 }

@@ -156,7 +156,7 @@ func TestAllThatCanBeDrawnReadsBack(t *testing.T) {
 func TestUsersTextReadsBack(t *testing.T) {
 	for _, text := range []string{"1", "null", "true", "a: b", "# c", " x ", "two\nlines", "</script>", "{[,'\"", "2024-01-01", "é\x1b", "~", "1e3", "010"} {
 		s := sim.NewScenario(register)
-		s.Title, s.Found = text, &sim.Found{Property: "panic", Fingerprint: "0000000000001e10"}
+		s.Title, s.Found = text, &sim.Found{Property: "panic", Fingerprint: 0x1e10}
 		s.Steps = []sim.Step{{Note: text, Do: sim.Call{Client: -1, Op: kv.CAS{Key: text, From: 0, To: text}, Returns: new(any)}}}
 		assert.Equal(t, s, parse(t, string(scenarios.Format(register, s, scenarios.Brief))), text)
 	}
@@ -190,7 +190,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		pulses := 0
-		result, err := sim.Run(register, s, sim.Options{Pulse: func() bool { pulses++; return pulses < 150 }})
+		result, err := sim.Run(register, s, sim.RunOptions{Pulse: func() bool { pulses++; return pulses < 150 }})
 		if err == nil && result.Violation != nil {
 			require.NotEqual(t, sim.Panic, result.Violation.Property, result.Violation)
 		}

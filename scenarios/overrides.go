@@ -22,26 +22,25 @@ type Overrides struct {
 	Check string
 }
 
-// Override applies flags to the file's scenario. Other options or bugs make another story, so
-// they drop the file's expectations; it reports whether there were any to drop.
-func (f *File) Override(o Overrides) (droppedExpectations bool, err error) {
+// Override applies flags to the file's scenario.
+func (f *File) Override(o Overrides) (err error) {
 	s := f.Scenario
 	f.flags = map[string]string{}
 	if o.Nodes != "" {
 		if s.Nodes, err = parseNodes(o.Nodes); err != nil {
-			return false, fmt.Errorf("--nodes: %w", err)
+			return fmt.Errorf("--nodes: %w", err)
 		}
 		f.replace("nodes", "--nodes "+o.Nodes)
 	}
 	if o.Drift != "" {
 		if err := s.Clocks.Drift.UnmarshalText([]byte(o.Drift)); err != nil {
-			return false, fmt.Errorf("--drift: %w", err)
+			return fmt.Errorf("--drift: %w", err)
 		}
 		f.replace("clocks.drift", "--drift")
 	}
 	for _, setting := range o.Set {
 		if err := f.setOption(setting); err != nil {
-			return false, fmt.Errorf("--set %s: %w", setting, err)
+			return fmt.Errorf("--set %s: %w", setting, err)
 		}
 	}
 	for _, bug := range o.Bugs {
@@ -55,13 +54,9 @@ func (f *File) Override(o Overrides) (droppedExpectations bool, err error) {
 		f.replace("check", "--check")
 	}
 	if err := f.overrideChaos(o.Chaos); err != nil {
-		return false, fmt.Errorf("--chaos: %w", err)
+		return fmt.Errorf("--chaos: %w", err)
 	}
-	if len(o.Set)+len(o.Bugs) > 0 && s.HasExpectations() {
-		f.Scenario = s.WithoutExpectations()
-		return true, nil
-	}
-	return false, nil
+	return nil
 }
 
 func (f *File) replace(path, flag string) { f.flags[path], f.lines[path] = flag, 0 }

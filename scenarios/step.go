@@ -24,7 +24,7 @@ var actions = []namedAction{
 	{"wipe", sim.Wipe{}}, {"stall", sim.Stall{}}, {"slow-disk", sim.SlowDisk{}}, {"isolate", sim.Isolate{}},
 	{"partition", sim.Partition{}}, {"cut", sim.Cut{}}, {"heal", sim.Heal{}},
 	{"drop", sim.Drop{}}, {"duplicate", sim.Duplicate{}}, {"hold", sim.Hold{}}, {"slow", sim.Slow{}},
-	{"clock", sim.Clock{}}, {"fire", sim.Fire{}}, {"act", sim.Act{}},
+	{"clock", sim.SetClock{}}, {"fire", sim.Fire{}}, {"act", sim.Act{}},
 }
 
 var requestKeys = []string{"client", "via", "expect", "returns"}

@@ -3,8 +3,6 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-
-	"github.com/simrun/simrun/sim"
 )
 
 // refuseUnused refuses what a file states to no effect, which only a file can tell from what it leaves out.
@@ -35,18 +33,5 @@ func (f *File) refuseUnused() error {
 			return &lineError{f.lines[r.path], r.path, errors.New(r.fix)}
 		}
 	}
-	return f.checkFound()
-}
-
-func (f *File) checkFound() error {
-	found := f.Scenario.Found
-	if found == nil || found.Fingerprint == "" {
-		return nil
-	}
-	var fingerprint sim.Fingerprint
-	if err := fingerprint.UnmarshalText([]byte(found.Fingerprint)); err != nil {
-		return &lineError{f.lines["found.fingerprint"], "found.fingerprint", err}
-	}
-	found.Fingerprint = fingerprint.String()
 	return nil
 }

@@ -35,7 +35,8 @@ func (s *seeded) Several(most int, draw func(Source)) {
 	}
 }
 
-// AllChaos returns the template that leaves everything to the seed.
+// AllChaos returns the template that leaves everything to the seed. To fix a setting, set it and
+// add its path, such as "workload.clients", to Chaos.Stated; otherwise it is drawn all the same.
 func AllChaos(p *sim.Protocol) *sim.Scenario {
 	template := sim.NewScenario(p)
 	template.Chaos = &sim.Chaos{Kinds: sim.ChaosKinds()}

@@ -221,14 +221,14 @@ func (g *generator) skew() []sim.Step {
 	}
 	length := 2 * g.length()
 	return []sim.Step{
-		{Do: sim.Clock{Node: sim.Targets{sim.AllNodes}, Rate: rates[0]}, For: length},
-		{Do: sim.Clock{Node: sim.Targets{g.victim()}, Rate: rates[1]}, For: length},
+		{Do: sim.SetClock{Node: sim.Targets{sim.AllNodes}, Rate: rates[0]}, For: length},
+		{Do: sim.SetClock{Node: sim.Targets{g.victim()}, Rate: rates[1]}, For: length},
 	}
 }
 
 func (g *generator) jump() []sim.Step {
 	by := g.periods(pick(g, 1, 4, 20, 400), 1) * pick[time.Duration](g, -1, 1)
-	return g.lasting(sim.Clock{Node: sim.Targets{g.victim()}, Jump: by})
+	return g.lasting(sim.SetClock{Node: sim.Targets{g.victim()}, Jump: by})
 }
 
 func (g *generator) earlyTimers() []sim.TimerKind {

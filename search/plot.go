@@ -49,7 +49,7 @@ func (g *generator) drawSteps() {
 	default:
 		g.drawChains()
 	}
-	g.drawCommands()
+	g.drawActions()
 }
 
 // several has each draw take its choices from a source of its own, so that it can be shrunk away whole.
@@ -241,15 +241,15 @@ func (g *generator) addInLane(steps []sim.Step) {
 	}
 }
 
-// drawCommands has an operator at work during the faults, if the protocol offers any commands.
-func (g *generator) drawCommands() {
+// drawActions has an operator at work during the faults, if the protocol offers any actions.
+func (g *generator) drawActions() {
 	var acts []sim.Act
-	for _, command := range g.protocol.Commands {
-		if command.Draw == nil {
+	for _, action := range g.protocol.Actions {
+		if action.Draw == nil {
 			continue
 		}
-		for _, arg := range command.Draw(g.config) {
-			acts = append(acts, sim.Act{Node: sim.Targets{command.Aim}, Action: command.Name, Arg: arg})
+		for _, arg := range action.Draw(g.config) {
+			acts = append(acts, sim.Act{Node: sim.Targets{action.Aim}, Action: action.Name, Arg: arg})
 		}
 	}
 	if len(acts) == 0 {

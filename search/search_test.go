@@ -26,7 +26,7 @@ var (
 const lossy = "chaos: all\noptions: {sync: false}"
 
 func Example() {
-	summary, err := searcher.Sweep(context.Background(), search.AllChaos(register), search.Sweep{Seeds: search.Seeds{First: 1, Last: 100}})
+	summary, err := searcher.Sweep(context.Background(), search.AllChaos(register), search.Plan{Seeds: search.Seeds{First: 1, Last: 100}})
 	fmt.Println(summary.Runs, summary.Failed, err)
 	// Output: 100 0 <nil>
 }
@@ -38,7 +38,7 @@ func generate(t *testing.T, text string, seed uint64) *sim.Scenario {
 	return s
 }
 
-func sweep(t *testing.T, text string, plan search.Sweep) *search.Summary {
+func sweep(t *testing.T, text string, plan search.Plan) *search.Summary {
 	t.Helper()
 	summary, err := searcher.Sweep(t.Context(), prototest.Parse(t, register, text), plan)
 	require.NoError(t, err)
@@ -58,7 +58,7 @@ func TestTheDrawKeepsWhatIsStatedAndIgnoresBugs(t *testing.T) {
 }
 
 func TestChaosDrawsOnlyItsKindsAndEachOften(t *testing.T) {
-	seeds := search.Sweep{Seeds: search.Seeds{First: 1, Last: 300}}
+	seeds := search.Plan{Seeds: search.Seeds{First: 1, Last: 300}}
 	stats := map[string]string{"duplicate": "duplicated", "partition": "partitions", "crash": "crashes", "pause": "pauses", "clock": "clock_faults", "disk": "disk_faults", "delay": "delayed"}
 	all := sweep(t, "chaos: all", seeds)
 	seeds.Seeds.Last = 30
@@ -75,7 +75,7 @@ func TestLimitsBoundHowManyNodesAreAway(t *testing.T) {
 	most := 0
 	for seed := range uint64(200) {
 		away := map[sim.NodeID]bool{}
-		_, err := sim.Run(register, generate(t, "chaos: [crash, pause]\nnodes: 5\nsettle: 0s\nlimits: {down: 2}", seed), sim.Options{Trace: func(e *sim.Event) {
+		_, err := sim.Run(register, generate(t, "chaos: [crash, pause]\nnodes: 5\nsettle: 0s\nlimits: {down: 2}", seed), sim.RunOptions{Trace: func(e *sim.Event) {
 			switch e.Kind {
 			case sim.Crashed, sim.Paused:
 				away[e.Node] = true
@@ -91,15 +91,15 @@ func TestLimitsBoundHowManyNodesAreAway(t *testing.T) {
 
 func TestASweepDependsOnNeitherJobsNorShards(t *testing.T) {
 	seeds := search.Seeds{First: 3, Last: 40}
-	first := sweep(t, lossy, search.Sweep{Seeds: seeds, Jobs: 1})
+	first := sweep(t, lossy, search.Plan{Seeds: seeds, Jobs: 1})
 	require.Len(t, first.Failures, 1)
 	assert.Equal(t, first.Failures[0].Seed, uint64(first.Runs)+2)
-	assert.Equal(t, first, sweep(t, lossy, search.Sweep{Seeds: seeds, Jobs: 7}))
+	assert.Equal(t, first, sweep(t, lossy, search.Plan{Seeds: seeds, Jobs: 7}))
 
-	whole, merged := sweep(t, lossy, search.Sweep{Seeds: seeds, Jobs: 5, KeepGoing: true}), search.NewSummary(register)
+	whole, merged := sweep(t, lossy, search.Plan{Seeds: seeds, Jobs: 5, KeepGoing: true}), search.NewSummary(register)
 	assert.Greater(t, whole.Failed, 1)
 	for seeds.Shards = 3; seeds.Shard < 3; seeds.Shard++ {
-		merged.Merge(sweep(t, lossy, search.Sweep{Seeds: seeds, KeepGoing: true}))
+		merged.Merge(sweep(t, lossy, search.Plan{Seeds: seeds, KeepGoing: true}))
 	}
 	assert.Equal(t, whole, merged)
 }
@@ -107,14 +107,14 @@ func TestASweepDependsOnNeitherJobsNorShards(t *testing.T) {
 func TestAnInterruptedSweepReportsWhatItFinished(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	summary, err := searcher.Sweep(ctx, search.AllChaos(register), search.Sweep{Seeds: search.Seeds{Last: sim.MaxSeed}, Each: func(*search.Outcome) { cancel() }})
+	summary, err := searcher.Sweep(ctx, search.AllChaos(register), search.Plan{Seeds: search.Seeds{Last: sim.MaxSeed}, Each: func(*search.Trial) { cancel() }})
 	require.ErrorIs(t, err, sim.ErrInterrupted)
 	assert.Positive(t, summary.Runs)
 }
 
 func TestShrinkingLeavesAShortStoryAndRepeats(t *testing.T) {
-	var failures []*search.Outcome
-	sweep(t, lossy, search.Sweep{Seeds: search.Seeds{First: 1, Last: 100}, Each: func(o *search.Outcome) {
+	var failures []*search.Trial
+	sweep(t, lossy, search.Plan{Seeds: search.Seeds{First: 1, Last: 100}, Each: func(o *search.Trial) {
 		if o.Result.Failure != nil {
 			failures = append(failures, o)
 		}
@@ -136,9 +136,9 @@ func TestShrinkingLeavesAShortStoryAndRepeats(t *testing.T) {
 
 func TestShrinkingNamesTheLossThatMatters(t *testing.T) {
 	s := prototest.Parse(t, register, "bugs: [forgetful]\nnetwork: {loss: 20%}\nduration: 2s")
-	result, err := sim.Run(register, s, sim.Options{})
+	result, err := sim.Run(register, s, sim.RunOptions{})
 	require.NoError(t, err)
-	small, err := searcher.Shrink(t.Context(), &search.Outcome{Scenario: s, Result: result})
+	small, err := searcher.Shrink(t.Context(), &search.Trial{Scenario: s, Result: result})
 	require.NoError(t, err)
 	text := string(scenarios.Format(register, small.Scenario, scenarios.Brief))
 	assert.NotContains(t, text, "loss")
@@ -205,7 +205,7 @@ func TestTheWatchdogReportsAHandlerThatHangs(t *testing.T) {
 		}
 		return nil
 	})
-	_, err := search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario) { release <- s.Seed }}.Run(t.Context(), prototest.Parse(t, p, "seed: 77\nduration: 0s\nsettle: 0s"), sim.Options{})
+	_, err := search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario, _ string) { release <- s.Seed }}.Run(t.Context(), prototest.Parse(t, p, "seed: 77\nduration: 0s\nsettle: 0s"), sim.RunOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, uint64(77), reported)
 }

@@ -15,19 +15,16 @@ const looksUntilStuck = 10
 
 var betweenLooks = time.Second
 
-// RetrySeeds is how many more noise seeds a saved failure must pass under once its run has changed.
-const RetrySeeds = 1000
-
 // Searcher runs the scenarios of one protocol.
 type Searcher struct {
 	Protocol *sim.Protocol
 	// Stuck is called, on another goroutine, if a handler does not return. Nothing can stop such a
 	// handler, so Stuck should report the scenario and end the process. The default panics.
-	Stuck func(*sim.Scenario)
+	Stuck func(scenario *sim.Scenario, message string)
 }
 
 // Run is [sim.Run] under a watchdog. It returns [sim.ErrInterrupted] once ctx is done.
-func (s Searcher) Run(ctx context.Context, scenario *sim.Scenario, options sim.Options) (*sim.Result, error) {
+func (s Searcher) Run(ctx context.Context, scenario *sim.Scenario, options sim.RunOptions) (*sim.Result, error) {
 	var missed atomic.Int32
 	var ended atomic.Bool
 	var look func()
@@ -38,9 +35,9 @@ func (s Searcher) Run(ctx context.Context, scenario *sim.Scenario, options sim.O
 		case missed.Add(1) < looksUntilStuck:
 			time.AfterFunc(interval, look)
 		case s.Stuck != nil:
-			s.Stuck(scenario)
+			s.Stuck(scenario, stuckMessage(scenario))
 		default:
-			panic(StuckMessage(scenario))
+			panic(stuckMessage(scenario))
 		}
 	}
 	defer time.AfterFunc(interval, look).Stop()
@@ -61,27 +58,7 @@ func (s Searcher) Run(ctx context.Context, scenario *sim.Scenario, options sim.O
 	return sim.Run(s.Protocol, scenario, options)
 }
 
-// StuckMessage says that a handler never returned.
-func StuckMessage(scenario *sim.Scenario) string {
+func stuckMessage(scenario *sim.Scenario) string {
 	return fmt.Sprintf("seed %d: %s: a handler of %s has not returned for %d seconds; look for a loop that never ends, or a wait on a channel or a lock",
 		scenario.Seed, sim.Runaway, scenario.Protocol, looksUntilStuck)
-}
-
-// Drifted reports whether a saved failure passed, but not by running as it did when it was found.
-// Changed code can shift the timing and miss the race without fixing it.
-func Drifted(scenario *sim.Scenario, result *sim.Result) bool {
-	return scenario.Found != nil && result.Passed() && result.Fingerprint.String() != scenario.Found.Fingerprint
-}
-
-// Retry runs a scenario under RetrySeeds other noise seeds. It returns the first run that does not
-// pass, or nil.
-func (s Searcher) Retry(ctx context.Context, scenario *sim.Scenario) (*Outcome, error) {
-	var first *Outcome
-	from := scenario.Seed % (sim.MaxSeed - RetrySeeds)
-	_, err := s.Sweep(ctx, scenario, Sweep{Seeds: Seeds{First: from + 1, Last: from + RetrySeeds}, Each: func(o *Outcome) {
-		if !o.Result.Passed() && (first == nil || o.Result.Failure != nil) {
-			first = o
-		}
-	}})
-	return first, err
 }

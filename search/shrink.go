@@ -31,8 +31,8 @@ type Size struct {
 	Events int64 `json:"events"`
 }
 
-// SizeOf measures an outcome.
-func SizeOf(p *sim.Protocol, o *Outcome) Size {
+// SizeOf measures a trial.
+func SizeOf(p *sim.Protocol, o *Trial) Size {
 	s := o.Scenario
 	size := Size{Ops: o.Result.Requests, Events: o.Result.Stats.Events}
 	if config, err := sim.Configure(p, s); err == nil {
@@ -63,7 +63,7 @@ func Shrinkable(v *sim.Violation) bool {
 // Shrink returns the smallest scenario that it finds to break the same property as one that
 // failed. It never lowers the time to settle or a timeout, since that would make failures of its
 // own. If ctx ends first, it returns the best so far, with [sim.ErrInterrupted].
-func (s Searcher) Shrink(ctx context.Context, failed *Outcome) (*Outcome, error) {
+func (s Searcher) Shrink(ctx context.Context, failed *Trial) (*Trial, error) {
 	goal := failed.Result.Violation
 	if !Shrinkable(goal) {
 		return nil, errors.New("only a violation that repeats can be shrunk")
@@ -79,7 +79,7 @@ func (s Searcher) Shrink(ctx context.Context, failed *Outcome) (*Outcome, error)
 		budget: max(shrinkBudget, longRuns*failed.Result.Stats.Events),
 	}
 	k.shrink()
-	result, err := k.run(context.WithoutCancel(ctx), k.best, sim.Options{})
+	result, err := k.run(context.WithoutCancel(ctx), k.best, sim.RunOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (s Searcher) Shrink(ctx context.Context, failed *Outcome) (*Outcome, error)
 	if k.best.About = result.Violation.Message; ctx.Err() != nil {
 		err = sim.ErrInterrupted
 	}
-	return &Outcome{k.best, result}, err
+	return &Trial{k.best, result}, err
 }
 
 type shrinker struct {
@@ -123,7 +123,7 @@ func (k *shrinker) shrink() {
 
 // size leaves events out, since another seed changes them without being any progress.
 func (k *shrinker) size() Size {
-	size := SizeOf(k.Protocol, &Outcome{k.best, k.result})
+	size := SizeOf(k.Protocol, &Trial{k.best, k.result})
 	size.Events = int64(len(k.best.Steps))
 	return size
 }
@@ -188,7 +188,7 @@ func (k *shrinker) tryWith(seeds int, change func(*sim.Scenario)) bool {
 		return false
 	}
 	for ; seeds > 0 && !k.spent(); seeds-- {
-		result, err := k.run(k.ctx, candidate, sim.Options{Terse: true})
+		result, err := k.run(k.ctx, candidate, sim.RunOptions{Terse: true})
 		if err != nil {
 			return false
 		}
@@ -202,7 +202,7 @@ func (k *shrinker) tryWith(seeds int, change func(*sim.Scenario)) bool {
 	return false
 }
 
-func (k *shrinker) run(ctx context.Context, s *sim.Scenario, options sim.Options) (*sim.Result, error) {
+func (k *shrinker) run(ctx context.Context, s *sim.Scenario, options sim.RunOptions) (*sim.Result, error) {
 	result, err := k.Run(ctx, s, options)
 	if err == nil && k.goal.Property == sim.Aliasing {
 		k.budget -= verifyCost * result.Stats.Events
@@ -220,7 +220,7 @@ func (k *shrinker) watch(kinds ...sim.EventKind) (events []sim.Event) {
 		return nil
 	}
 	k.budget -= 2 * k.result.Stats.Events
-	_, err := k.Run(k.ctx, k.best, sim.Options{Terse: true, Trace: func(e *sim.Event) {
+	_, err := k.Run(k.ctx, k.best, sim.RunOptions{Terse: true, Trace: func(e *sim.Event) {
 		if slices.Contains(kinds, e.Kind) {
 			events = append(events, *e)
 		}

@@ -14,7 +14,7 @@ import (
 // endSooner stops the faults just after the failure, or at any rate earlier.
 func (k *shrinker) endSooner() {
 	end := k.result.SettledFrom
-	if full, err := k.Run(k.ctx, k.best, sim.Options{}); err == nil && k.goal.SameAs(full.Violation) {
+	if full, err := k.Run(k.ctx, k.best, sim.RunOptions{}); err == nil && k.goal.SameAs(full.Violation) {
 		end = min(end, full.Violation.At) // only a full explanation says when a history went wrong
 	}
 	grain := roundest(k.config.Timeout())
@@ -156,7 +156,7 @@ func renumber(s *sim.Scenario, change func(sim.NodeID) sim.NodeID) {
 			step.When = &when
 		}
 		if step.Do != nil {
-			step.Do = step.Do.Retarget(target)
+			step.Do = sim.Retarget(step.Do, target)
 		}
 		switch action := step.Do.(type) {
 		case sim.Call:
@@ -203,7 +203,7 @@ func (k *shrinker) restoreDefaults() {
 
 // thinWorkload has the random clients do less.
 func (k *shrinker) thinWorkload() {
-	load := func() *sim.Load { return &k.best.Workload }
+	load := func() *sim.WorkloadConfig { return &k.best.Workload }
 	if load().Clients == 0 || k.try(func(s *sim.Scenario) { s.Workload.Clients, s.Workload.Ops = 0, 0 }) {
 		return
 	}

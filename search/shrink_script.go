@@ -126,7 +126,7 @@ func noiseOn(e *sim.Event) (actions []sim.Action) {
 	if fate.Lost == net.ByNoise {
 		actions = append(actions, sim.Drop(message(0)))
 	}
-	if fate.Slowed == net.ByNoise && fate.HeldBy == nil {
+	if fate.Slowed == net.ByNoise && !fate.Held() {
 		actions = append(actions, sim.Slow(message(fate.Arrival-e.At)))
 	}
 	if fate.Duplicated == net.ByNoise {
@@ -185,7 +185,7 @@ func (k *shrinker) pinStep(i int) {
 			s.Steps[i].At, s.Steps[i].When, s.Steps[i].After = fired[place].At+delay, nil, 0
 			for j := i; j < len(s.Steps) && (j == i || followsPrevious(s.Steps[j])); j++ {
 				if s.Steps[j].Do != nil {
-					s.Steps[j].Do = s.Steps[j].Do.Retarget(pin)
+					s.Steps[j].Do = sim.Retarget(s.Steps[j].Do, pin)
 				}
 			}
 		})

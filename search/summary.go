@@ -7,17 +7,17 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
-// mostUndecided is how many inconclusive runs a summary names.
-const mostUndecided = 10
+// mostInconclusive is how many inconclusive runs a summary names.
+const mostInconclusive = 10
 
 // Summary is the result of a sweep.
 type Summary struct {
-	Runs         int       `json:"runs"`
-	Failed       int       `json:"failed"`
-	Inconclusive int       `json:"inconclusive"`
-	Failures     []Failure `json:"failures"`  // lowest seed first
-	Undecided    []Failure `json:"undecided"` // the first few inconclusive runs
-	Stats        sim.Stats `json:"stats"`
+	Runs             int               `json:"runs"`
+	Failed           int               `json:"failed"`
+	Inconclusive     int               `json:"inconclusive"`
+	Failures         []Failure         `json:"failures"`          // lowest seed first
+	InconclusiveRuns []InconclusiveRun `json:"inconclusive_runs"` // the first few
+	Stats            sim.Stats         `json:"stats"`
 	// RunsWith is, for each statistic, the number of runs in which it was above zero.
 	RunsWith map[string]int `json:"runs_with"`
 	// Facts is, for each fact, the number of runs that reached it.
@@ -25,7 +25,13 @@ type Summary struct {
 	Fingerprint sim.Fingerprint `json:"fingerprint"` // the wrapping sum of all
 }
 
-// Failure is a run of a sweep that did not pass.
+// InconclusiveRun is a run of a sweep that ran out of some budget.
+type InconclusiveRun struct {
+	Seed   uint64 `json:"seed"`
+	Reason string `json:"reason"`
+}
+
+// Failure is a run of a sweep that failed.
 type Failure struct {
 	Seed     uint64 `json:"seed"`
 	Property string `json:"property"`
@@ -35,14 +41,14 @@ type Failure struct {
 
 // NewSummary returns the summary of no runs.
 func NewSummary(p *sim.Protocol) *Summary {
-	s := &Summary{Failures: []Failure{}, Undecided: []Failure{}, RunsWith: map[string]int{}, Facts: map[string]int{}}
+	s := &Summary{Failures: []Failure{}, InconclusiveRuns: []InconclusiveRun{}, RunsWith: map[string]int{}, Facts: map[string]int{}}
 	for _, fact := range p.Facts {
 		s.Facts[fact.Info().Name] = 0
 	}
 	return s
 }
 
-func (s *Summary) add(o *Outcome) {
+func (s *Summary) add(o *Trial) {
 	result := o.Result
 	s.Runs++
 	s.Stats.Add(result.Stats)
@@ -60,8 +66,8 @@ func (s *Summary) add(o *Outcome) {
 		s.Failed++
 		s.Failures = append(s.Failures, Failure{Seed: o.Scenario.Seed, Property: result.Failure.Property, Message: result.Failure.Message})
 	case !result.Passed():
-		if s.Inconclusive++; len(s.Undecided) < mostUndecided {
-			s.Undecided = append(s.Undecided, Failure{Seed: o.Scenario.Seed, Message: result.Reason})
+		if s.Inconclusive++; len(s.InconclusiveRuns) < mostInconclusive {
+			s.InconclusiveRuns = append(s.InconclusiveRuns, InconclusiveRun{o.Scenario.Seed, result.Reason})
 		}
 	}
 }
@@ -77,9 +83,8 @@ func (s *Summary) Merge(other *Summary) {
 	for name, runs := range other.RunsWith {
 		s.RunsWith[name] += runs
 	}
-	bySeed := func(a, b Failure) int { return cmp.Compare(a.Seed, b.Seed) }
-	s.Failures, s.Undecided = append(s.Failures, other.Failures...), append(s.Undecided, other.Undecided...)
-	slices.SortFunc(s.Failures, bySeed)
-	slices.SortFunc(s.Undecided, bySeed)
-	s.Undecided = s.Undecided[:min(len(s.Undecided), mostUndecided)]
+	s.Failures, s.InconclusiveRuns = append(s.Failures, other.Failures...), append(s.InconclusiveRuns, other.InconclusiveRuns...)
+	slices.SortFunc(s.Failures, func(a, b Failure) int { return cmp.Compare(a.Seed, b.Seed) })
+	slices.SortFunc(s.InconclusiveRuns, func(a, b InconclusiveRun) int { return cmp.Compare(a.Seed, b.Seed) })
+	s.InconclusiveRuns = s.InconclusiveRuns[:min(len(s.InconclusiveRuns), mostInconclusive)]
 }

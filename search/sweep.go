@@ -14,21 +14,27 @@ import (
 	"github.com/simrun/simrun/sim"
 )
 
-// verifiedSeeds is how many of a sweep's first seeds are checked for determinism and aliasing.
-const verifiedSeeds = 3
-
-// Sweep says which seeds to run, and how.
-type Sweep struct {
+// Plan says which seeds to run, and how.
+type Plan struct {
 	Seeds     Seeds
 	For       time.Duration // if set, no run begins after this much time
 	Jobs      int           // 0 is one for each core
 	KeepGoing bool          // go on after a failure
+	// Verify checks every run as [Searcher.Verify] does. Otherwise only failures and a sample are.
+	Verify bool
 	// Each, if set, is given every run that counts, one at a time and in the order of their seeds.
-	Each func(*Outcome)
+	Each func(*Trial)
 }
 
-// Outcome is a scenario and the result of running it.
-type Outcome struct {
+// verifies picks the first few seeds, then ever fewer, since verifying costs many runs. It goes by
+// the seed alone, so that shards verify what one machine would.
+func (p *Plan) verifies(seed uint64) bool {
+	place := seed - p.Seeds.First
+	return p.Verify || place < 3 || place < 1000 && place%100 == 0 || place%1000 == 0
+}
+
+// Trial is a scenario and the result of running it.
+type Trial struct {
 	Scenario *sim.Scenario
 	Result   *sim.Result
 }
@@ -36,8 +42,8 @@ type Outcome struct {
 // Sweep runs the scenario of each seed. Unless it is to keep going, it stops at the lowest seed
 // that fails and counts nothing beyond it, so the summary does not depend on Jobs. If ctx ends it
 // early, it returns what it finished, with [sim.ErrInterrupted].
-func (s Searcher) Sweep(ctx context.Context, template *sim.Scenario, plan Sweep) (*Summary, error) {
-	w := &sweeper{Searcher: s, template: template, plan: plan, summary: NewSummary(s.Protocol), early: map[uint64]*Outcome{}}
+func (s Searcher) Sweep(ctx context.Context, template *sim.Scenario, plan Plan) (*Summary, error) {
+	w := &sweeper{Searcher: s, template: template, plan: plan, summary: NewSummary(s.Protocol), early: map[uint64]*Trial{}}
 	w.end.Store(plan.Seeds.Count())
 	if plan.For > 0 {
 		defer time.AfterFunc(plan.For, func() { w.timeUp.Store(true) }).Stop()
@@ -60,7 +66,7 @@ func (s Searcher) Sweep(ctx context.Context, template *sim.Scenario, plan Sweep)
 type sweeper struct {
 	Searcher
 	template *sim.Scenario
-	plan     Sweep
+	plan     Plan
 	next     atomic.Uint64 // the place of the next seed to hand out
 	end      atomic.Uint64 // no place from here on counts
 	timeUp   atomic.Bool
@@ -68,7 +74,7 @@ type sweeper struct {
 	mutex   sync.Mutex
 	summary *Summary
 	counted uint64
-	early   map[uint64]*Outcome // finished before one with a lower place
+	early   map[uint64]*Trial // finished before one with a lower place
 	err     error
 }
 
@@ -78,32 +84,32 @@ func (w *sweeper) work(ctx context.Context) {
 		if place >= w.end.Load() {
 			return
 		}
-		outcome, err := w.runSeed(ctx, place)
+		trial, err := w.runSeed(ctx, place)
 		if !errors.Is(err, sim.ErrInterrupted) {
-			w.finish(place, outcome, err)
+			w.finish(place, trial, err)
 		}
 	}
 }
 
-func (w *sweeper) runSeed(ctx context.Context, place uint64) (*Outcome, error) {
+func (w *sweeper) runSeed(ctx context.Context, place uint64) (*Trial, error) {
 	scenario, err := Generate(w.Protocol, w.template, w.plan.Seeds.at(place))
 	if err != nil {
 		return nil, err
 	}
-	result, err := w.Run(ctx, scenario, sim.Options{Pulse: func() bool { return place < w.end.Load() }})
+	result, err := w.Run(ctx, scenario, sim.RunOptions{Pulse: func() bool { return place < w.end.Load() }})
 	if err != nil {
 		return nil, err
 	}
-	if place < verifiedSeeds || result.Failure != nil {
+	if w.plan.verifies(w.plan.Seeds.at(place)) || result.Failure != nil {
 		// An interruption here must not lose a failure that is already in hand.
 		if err := w.Verify(ctx, scenario, result); err != nil && result.Failure == nil {
 			return nil, err
 		}
 	}
-	return &Outcome{scenario, result}, nil
+	return &Trial{scenario, result}, nil
 }
 
-func (w *sweeper) finish(place uint64, outcome *Outcome, err error) {
+func (w *sweeper) finish(place uint64, trial *Trial, err error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	switch {
@@ -113,23 +119,23 @@ func (w *sweeper) finish(place uint64, outcome *Outcome, err error) {
 		w.err = err
 		w.end.Store(place)
 		return
-	case outcome.Result.Failure != nil && !w.plan.KeepGoing:
+	case trial.Result.Failure != nil && !w.plan.KeepGoing:
 		w.err = nil
 		w.end.Store(place + 1)
 	}
-	for w.early[place] = outcome; w.early[w.counted] != nil; w.counted++ {
+	for w.early[place] = trial; w.early[w.counted] != nil; w.counted++ {
 		w.count(w.counted)
 	}
 }
 
 func (w *sweeper) count(place uint64) {
-	outcome := w.early[place]
+	trial := w.early[place]
 	delete(w.early, place)
 	if place >= w.end.Load() {
 		return
 	}
-	w.summary.add(outcome)
+	w.summary.add(trial)
 	if w.plan.Each != nil {
-		w.plan.Each(outcome)
+		w.plan.Each(trial)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/simrun/simrun/check"
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/internal/dump"
+	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/sim"
 )
 
@@ -27,13 +28,13 @@ const usualCauses = `The usual causes:
 // nothing else that it says can be trusted.
 func (s Searcher) Verify(ctx context.Context, scenario *sim.Scenario, result *sim.Result) error {
 	first := &recording{inFlight: map[messageID]int{}}
-	firstResult, err := s.Run(ctx, scenario, sim.Options{Trace: first.record, Terse: true})
+	firstResult, err := s.Run(ctx, scenario, sim.RunOptions{Trace: first.record, Terse: true})
 	if err != nil {
 		return err
 	}
 	first.checkUnchanged(time.Duration(firstResult.Stats.SimMicroseconds) * time.Microsecond)
 	second := &comparison{with: first}
-	secondResult, err := s.Run(ctx, scenario, sim.Options{Trace: second.compare, Terse: true})
+	secondResult, err := s.Run(ctx, scenario, sim.RunOptions{Trace: second.compare, Terse: true})
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func (s Searcher) Verify(ctx context.Context, scenario *sim.Scenario, result *si
 	}
 	if violation != nil {
 		result.Verdict, result.Violation, result.Failure = check.Violation, violation, violation
-		if expect := scenario.Expect; expect != nil && expect.Violation == violation.Property {
+		if expect := scenario.Expect; expect != nil && suggest.Same(expect.Violation, violation.Property) {
 			result.Failure = nil
 		}
 	}

@@ -24,7 +24,7 @@ func (g *generator) drawWorkload() {
 	s.Duration = g.periods(pick(g, 10, 14, 20, 28), 1)
 	s.Settle = max(s.Settle, g.periods(60, 1))
 	clients := pick(g, 2, 3, 3, 4, 5)
-	s.Workload = sim.Load{
+	s.Workload = sim.WorkloadConfig{
 		Clients: clients,
 		Keys:    pick(g, 1, 1, 2, 3),
 		Think:   clock.Between(0, g.periods(clients*pick(g, 4, 8, 8, 16), 32)),

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/simrun/simrun/clock"
@@ -9,8 +10,6 @@ import (
 
 // Action is what a [Step] does. The types in this file are all the actions there are.
 type Action interface {
-	// Retarget returns the action with each of its targets replaced by change.
-	Retarget(change func(Target) Target) Action
 	// apply reports whether the action found a target.
 	apply(f *firing) bool
 }
@@ -54,8 +53,8 @@ type (
 		Node Targets
 		Sync clock.Range
 	}
-	// Clock changes the Rate of nodes' clocks, or makes their wall clocks Jump, or both.
-	Clock struct {
+	// SetClock changes the Rate of nodes' clocks, or makes their wall clocks Jump, or both.
+	SetClock struct {
 		Node Targets
 		Rate clock.Rate
 		Jump time.Duration
@@ -65,7 +64,7 @@ type (
 		Node  Targets
 		Timer string
 	}
-	// Act gives nodes one of their protocol's commands.
+	// Act gives nodes one of their protocol's own actions.
 	Act struct {
 		Node   Targets
 		Action string
@@ -91,99 +90,30 @@ type Traffic struct {
 	Delay    clock.Range   // for Slow; for Duplicate, how late the copy is
 }
 
-func retarget[T ~[]Target](targets T, change func(Target) Target) T {
-	var changed T
-	for _, target := range targets {
-		changed = append(changed, change(target))
+// Retarget returns an action with each of its targets replaced by change.
+func Retarget(action Action, change func(Target) Target) Action {
+	if action == nil {
+		return nil
+	}
+	return retarget(reflect.ValueOf(action), change).Interface().(Action)
+}
+
+// retarget copies a part of an action. It does not look into an operation, which is the user's.
+func retarget(v reflect.Value, change func(Target) Target) reflect.Value {
+	changed := reflect.New(v.Type()).Elem()
+	switch {
+	case v.Type() == reflect.TypeFor[Target]() && v.Len() > 0:
+		changed.SetString(string(change(Target(v.String()))))
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			changed = reflect.Append(changed, retarget(v.Index(i), change))
+		}
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			changed.Field(i).Set(retarget(v.Field(i), change))
+		}
+	default:
+		return v
 	}
 	return changed
-}
-
-func (t Traffic) retarget(change func(Target) Target) Traffic {
-	t.From, t.To = retarget(t.From, change), retarget(t.To, change)
-	return t
-}
-
-// Retarget implements [Action].
-func (a Crash) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Restart) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Pause) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Resume) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Wipe) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Stall) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Isolate) Retarget(change func(Target) Target) Action { return retarget(a, change) }
-
-// Retarget implements [Action].
-func (a Partition) Retarget(change func(Target) Target) Action {
-	var changed Partition
-	for _, group := range a {
-		changed = append(changed, retarget(group, change))
-	}
-	return changed
-}
-
-// Retarget implements [Action].
-func (a Cut) Retarget(change func(Target) Target) Action {
-	return Cut{retarget(a.From, change), retarget(a.To, change)}
-}
-
-// Retarget implements [Action].
-func (a Heal) Retarget(func(Target) Target) Action { return a }
-
-// Retarget implements [Action].
-func (a Drop) Retarget(change func(Target) Target) Action { return Drop(Traffic(a).retarget(change)) }
-
-// Retarget implements [Action].
-func (a Duplicate) Retarget(change func(Target) Target) Action {
-	return Duplicate(Traffic(a).retarget(change))
-}
-
-// Retarget implements [Action].
-func (a Hold) Retarget(change func(Target) Target) Action { return Hold(Traffic(a).retarget(change)) }
-
-// Retarget implements [Action].
-func (a Slow) Retarget(change func(Target) Target) Action { return Slow(Traffic(a).retarget(change)) }
-
-// Retarget implements [Action].
-func (a SlowDisk) Retarget(change func(Target) Target) Action {
-	a.Node = retarget(a.Node, change)
-	return a
-}
-
-// Retarget implements [Action].
-func (a Clock) Retarget(change func(Target) Target) Action {
-	a.Node = retarget(a.Node, change)
-	return a
-}
-
-// Retarget implements [Action].
-func (a Fire) Retarget(change func(Target) Target) Action {
-	a.Node = retarget(a.Node, change)
-	return a
-}
-
-// Retarget implements [Action].
-func (a Act) Retarget(change func(Target) Target) Action {
-	a.Node = retarget(a.Node, change)
-	return a
-}
-
-// Retarget implements [Action].
-func (a Call) Retarget(change func(Target) Target) Action {
-	if a.Via != "" {
-		a.Via = change(a.Via)
-	}
-	return a
 }

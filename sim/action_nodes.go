@@ -73,7 +73,7 @@ func (a SlowDisk) apply(f *firing) bool {
 	})
 }
 
-func (a Clock) apply(f *firing) bool {
+func (a SetClock) apply(f *firing) bool {
 	verb := "set rate " + a.Rate.String()
 	switch {
 	case a.Rate == 0:
@@ -100,11 +100,11 @@ func (a Fire) apply(f *firing) bool {
 }
 
 func (a Act) apply(f *firing) bool {
-	command, _ := f.run.config.command(a.Action)
-	a.Action = command.Name
+	kind, _ := f.run.config.actionKind(a.Action)
+	a.Action = kind.Name
 	// The node comes first, so that a role named in both places stands for two nodes.
 	actors := f.nodes(a.Node)
-	if command.TakesNode {
+	if kind.TakesNode {
 		args := f.nodes(Targets{Target(a.Arg)})
 		if len(args) == 0 {
 			return false
@@ -113,7 +113,7 @@ func (a Act) apply(f *firing) bool {
 	}
 	return f.each("order \""+a.Action+" "+a.Arg+"\" on", actors, func(n *node) bool {
 		if n.env != nil {
-			*f.run.urgently() = event{kind: commandEvent, to: n.id, payload: a}
+			*f.run.urgently() = event{kind: actEvent, to: n.id, payload: a}
 		}
 		return n.env != nil
 	})

@@ -31,8 +31,8 @@ type Config struct {
 // Configure works out the cluster, options and bugs of a scenario, and has the protocol validate
 // them. It does not look at the steps; [Validate] does.
 func Configure(p *Protocol, s *Scenario) (*Config, error) {
-	if p.Boot == nil || p.Workload == nil || p.Workload.Model == nil {
-		return nil, errors.New("a protocol needs a Boot function and a Workload with a Model")
+	if err := p.checkDeclarations(); err != nil {
+		return nil, fmt.Errorf("the protocol %s: %w", p.Name, err)
 	}
 	c := &Config{Protocol: p, Scenario: s, options: make([]any, len(p.Options))}
 	if err := c.placeNodes(s.Nodes); err != nil {
@@ -134,7 +134,7 @@ func (n Nodes) sizes(groups []Group) ([]int, error) {
 	return sizes, nil
 }
 
-// Group returns the nodes of the named group.
+// Group returns the nodes of the named group: none if the protocol has no such group.
 func (c *Config) Group(name string) []NodeID {
 	members, _ := c.group(name)
 	return members
@@ -178,8 +178,8 @@ func (c *Config) Consistency() string {
 
 // Promise returns the consistency model that the protocol promises under these options.
 func (c *Config) Promise() string {
-	if c.Protocol.Consistency == nil {
+	if c.Protocol.Promise == nil {
 		return Linearizable
 	}
-	return c.Protocol.Consistency(c)
+	return c.Protocol.Promise(c)
 }

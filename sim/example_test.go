@@ -27,7 +27,7 @@ func Example() {
 		{At: 0, Do: sim.Call{Client: -1, Op: kv.Put{Key: "x", Value: 1}}},
 		{At: time.Second, Do: sim.Restart{"n1"}},
 	}
-	result, err := sim.Run(p, s, sim.Options{})
+	result, err := sim.Run(p, s, sim.RunOptions{})
 	fmt.Println(result.Violation.Property, err)
 	// Output: linearizability <nil>
 }

@@ -23,7 +23,7 @@ type trace []sim.Event
 func watch(t *testing.T, p *sim.Protocol, scenario string) (trace, *sim.Result) {
 	t.Helper()
 	var events trace
-	result, err := sim.Run(p, prototest.Parse(t, p, scenario), sim.Options{Trace: func(e *sim.Event) { events = append(events, *e) }})
+	result, err := sim.Run(p, prototest.Parse(t, p, scenario), sim.RunOptions{Trace: func(e *sim.Event) { events = append(events, *e) }})
 	require.NoError(t, err)
 	return events, result
 }

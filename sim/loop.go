@@ -15,7 +15,7 @@ const (
 	messageEvent eventKind = iota
 	timerEvent
 	syncedEvent // a sync's callback
-	commandEvent
+	actEvent
 	bootEvent
 	syncEvent // the disk ends a sync
 	inboxEvent
@@ -93,7 +93,7 @@ func (r *run) loop() {
 // dispatch handles the rarer events.
 func (r *run) dispatch(e *event) {
 	switch e.kind {
-	case timerEvent, commandEvent, syncedEvent:
+	case timerEvent, actEvent, syncedEvent:
 		r.offer(r.node(e.to), e)
 	case inboxEvent:
 		r.takeFromInbox(e.payload.(*Env))

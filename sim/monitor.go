@@ -18,7 +18,7 @@ type Monitor struct {
 
 // Needs returns the names of the facts that the monitor watches under a configuration.
 func (m Monitor) Needs(c *Config) []string {
-	w := &Watch{Config: c, run: &run{config: c, scenario: c.Scenario}}
+	w := &Watch{Config: c, run: &run{config: c, scenario: c.Scenario, nodes: make([]node, len(c.Nodes))}}
 	m.Start(w)
 	var names []string
 	for _, fact := range w.facts {
@@ -67,10 +67,10 @@ func (w *Watch) OnSettled(unmet func() error) {
 func (w *Watch) OnEnd(ended func()) { w.run.onEnd = append(w.run.onEnd, ended) }
 
 // Add adds to one of the protocol's [Stat] counts.
-func (w *Watch) Add(stat string, amount int) { w.run.stats.addExtra(stat, int64(amount)) }
+func (w *Watch) Add(stat string, amount int) { w.run.addStat(stat, int64(amount), false) }
 
 // AddTime adds to one of the protocol's [Stat] times.
-func (w *Watch) AddTime(stat string, d time.Duration) { w.run.stats.addExtra(stat, d.Microseconds()) }
+func (w *Watch) AddTime(stat string, d time.Duration) { w.run.addStat(stat, d.Microseconds(), true) }
 
 // Shared returns the run's one T, which start makes for the first monitor that asks. Monitors of
 // different properties can so keep one picture of the cluster.

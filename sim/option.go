@@ -61,6 +61,16 @@ type OptionInfo struct {
 	Unsafe  []string `json:"unsafe"`
 }
 
+// Values returns every value that is listed, once, the default first.
+func (o OptionInfo) Values() (values []string) {
+	for _, text := range slices.Concat([]string{o.Default}, o.Draw, o.Also, o.Unsafe) {
+		if !slices.Contains(values, text) {
+			values = append(values, text)
+		}
+	}
+	return values
+}
+
 // Info implements [AnyOption].
 func (o *Option[T]) Info() OptionInfo {
 	o.once.Do(func() {
@@ -90,7 +100,7 @@ func (o *Option[T]) parse(text string) (any, error) {
 	case *string:
 		*v = text
 		if o.Check == nil {
-			*v, err = suggest.Name("value", text, o.listed())
+			*v, err = suggest.Name("value", text, o.Info().Values())
 		}
 	case encoding.TextUnmarshaler:
 		err = v.UnmarshalText([]byte(text))
@@ -99,16 +109,6 @@ func (o *Option[T]) parse(text string) (any, error) {
 		err = o.Check(value)
 	}
 	return value, err
-}
-
-func (o *Option[T]) listed() []string {
-	var values []string
-	for _, text := range optionTexts(slices.Concat([]T{o.Default}, o.Draw, o.Also, o.Unsafe)) {
-		if !slices.Contains(values, text) {
-			values = append(values, text)
-		}
-	}
-	return values
 }
 
 func parseBool(text string) (bool, error) {

@@ -42,15 +42,15 @@ type Protocol struct {
 	Roles    []string // what nodes pass to [Env.SetRole], so that steps can aim at them
 	Options  []AnyOption
 	Bugs     []*Bug
-	Commands []Command
+	Actions  []ActionKind
 	Messages []MessageKind
 	Timers   []TimerKind
 	Facts    []AnyFact
 	Monitors []Monitor
 	Stats    []Stat
 
-	// Consistency names the model that the history must satisfy. The default is [Linearizable].
-	Consistency func(*Config) string
+	// Promise names the model that the history must satisfy. The default is [Linearizable].
+	Promise func(*Config) string
 	// Validate refuses impossible settings. The generator then draws again.
 	Validate func(*Config) error
 	// Assume adjusts a default or drawn scenario to what the protocol takes for granted, such as
@@ -133,20 +133,20 @@ type TimerKind struct {
 	FireEarly bool // safety does not depend on its length, so the generator may fire it
 }
 
-// Command declares something that an operator can tell a node to do, with an [Act] step. The node
+// ActionKind declares something that an operator can tell a node to do, with an [Act] step. The node
 // must be an [Actor].
-type Command struct {
+type ActionKind struct {
 	Name      string
 	Summary   string
 	TakesNode bool   // the argument is a node or a role, and reaches the node as "n3"
 	Aim       Target // whom the generator tells; without one, any node
-	// Draw returns the arguments that the generator picks from. With none, it leaves the command out.
+	// Draw returns the arguments that the generator picks from. With none, it leaves the action out.
 	Draw func(*Config) []string
 }
 
-// Actor is a node that carries out its protocol's commands.
+// Actor is a node that carries out its protocol's own actions.
 type Actor interface {
-	Act(command, arg string)
+	Act(action, arg string)
 }
 
 // Stat declares a figure that monitors add to with [Watch.Add] or [Watch.AddTime]. The name of

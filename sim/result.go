@@ -29,6 +29,7 @@ type Result struct {
 	// that was not met.
 	Failure *Violation
 
+	Check       string // the consistency model of the history
 	Fingerprint Fingerprint
 	Stats       Stats
 	Facts       map[string]int // how often each was reported, declared ones even if never

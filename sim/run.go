@@ -15,8 +15,8 @@ import (
 	"github.com/simrun/simrun/random"
 )
 
-// Options say how a run is observed. None of them changes what happens in it.
-type Options struct {
+// RunOptions say how a run is observed. None of them changes what happens in it.
+type RunOptions struct {
 	// Trace, if set, is told of everything that happens. The event is valid only during the call.
 	Trace func(*Event)
 	// Inspect adds each node's [Status] to the trace after each of its handlers.
@@ -28,14 +28,14 @@ type Options struct {
 	Terse bool
 }
 
-// ErrInterrupted is returned by [Run] when [Options.Pulse] has stopped it.
+// ErrInterrupted is returned by [Run] when [RunOptions.Pulse] has stopped it.
 var ErrInterrupted = errors.New("interrupted")
 
 // run is the state of one simulation.
 type run struct {
 	config   *Config
 	scenario *Scenario
-	options  Options
+	options  RunOptions
 	trace    func(*Event)
 	traced   Event // reused, so that tracing allocates nothing
 	timeout  time.Duration
@@ -93,7 +93,7 @@ type run struct {
 
 // Run simulates a scenario to its end or to its first violation, and judges it. The same protocol
 // and scenario give the same result. An error is about the input, never about the protocol's behaviour.
-func Run(p *Protocol, s *Scenario, options Options) (*Result, error) {
+func Run(p *Protocol, s *Scenario, options RunOptions) (*Result, error) {
 	if s.Chaos != nil {
 		return nil, errors.New("a scenario with chaos is a template; have search.Generate draw a scenario from it")
 	}
@@ -214,7 +214,7 @@ func (r *run) result() *Result {
 	}
 	r.stats.SimMicroseconds = r.now.Microseconds()
 	result := &Result{
-		Verdict: check.OK, Violation: r.violation, Fingerprint: Fingerprint(r.fingerprint), Stats: r.stats,
+		Verdict: check.OK, Violation: r.violation, Fingerprint: Fingerprint(r.fingerprint), Stats: r.stats, Check: r.config.Consistency(),
 		Facts: map[string]int{}, History: r.history, Requests: r.requests, SettledFrom: r.now,
 	}
 	if r.settling {

@@ -21,9 +21,9 @@ func TestWatchingARunDoesNotChangeIt(t *testing.T) {
 	for seed := range uint64(50) {
 		s, err := search.Generate(register, search.AllChaos(register), seed)
 		require.NoError(t, err)
-		plain, err := sim.Run(register, s, sim.Options{})
+		plain, err := sim.Run(register, s, sim.RunOptions{})
 		require.NoError(t, err)
-		traced, err := sim.Run(register, s, sim.Options{Trace: func(*sim.Event) {}, Inspect: true})
+		traced, err := sim.Run(register, s, sim.RunOptions{Trace: func(*sim.Event) {}, Inspect: true})
 		require.NoError(t, err)
 		require.Equal(t, plain, traced)
 		seen[plain.Fingerprint] = true
@@ -222,7 +222,7 @@ func TestTheEngineAllocatesNothingPerEvent(t *testing.T) {
 	})
 	allocations := func(duration string) float64 {
 		s := prototest.Parse(t, p, "settle: 0s\nworkload: {clients: 0}\noptions: {pace: 1h}\nduration: "+duration)
-		return testing.AllocsPerRun(3, func() { _, _ = sim.Run(p, s, sim.Options{}) })
+		return testing.AllocsPerRun(3, func() { _, _ = sim.Run(p, s, sim.RunOptions{}) })
 	}
 	assert.InDelta(t, allocations("1s"), allocations("30s"), 20)
 }

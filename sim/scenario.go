@@ -41,7 +41,7 @@ type Scenario struct {
 	Network  net.Config
 	Clocks   Clocks
 	Disk     disk.Config
-	Workload Load
+	Workload WorkloadConfig
 	Steps    []Step
 	Expect   *Expectation
 	Found    *Found
@@ -60,8 +60,8 @@ type Clocks struct {
 	Drift clock.Rate // each clock runs at a seed-chosen rate from 1 to this
 }
 
-// Load is what random clients do, and how all clients wait.
-type Load struct {
+// WorkloadConfig is what random clients do, and how all clients wait.
+type WorkloadConfig struct {
 	Clients int
 	Keys    int
 	Ops     int            // in all; 0 is as many as fit the duration
@@ -75,7 +75,7 @@ type Load struct {
 // Found records the failure that a scenario was saved for.
 type Found struct {
 	Property    string
-	Fingerprint string
+	Fingerprint Fingerprint
 }
 
 // Chaos says what the generator may do with a scenario.
@@ -118,7 +118,7 @@ func NewScenario(p *Protocol) *Scenario {
 		Network:  net.Config{Delay: clock.Between(time.Millisecond, 5*time.Millisecond)},
 		Clocks:   Clocks{Drift: clock.Exact},
 		Disk:     disk.Config{Sync: clock.Between(100*time.Microsecond, time.Millisecond)},
-		Workload: Load{Clients: 3, Keys: 3, Timeout: time.Second, Retries: 3},
+		Workload: WorkloadConfig{Clients: 3, Keys: 3, Timeout: time.Second, Retries: 3},
 	}
 	s.Nodes = p.Cluster(func(g Group) int { return g.Default })
 	if p.Assume != nil {

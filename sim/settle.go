@@ -93,19 +93,19 @@ func (r *run) continueProbes() {
 		return
 	}
 	next, wait := p.left[0], time.Duration(0)
-	if next.Quiet && !p.quiet {
+	if next.Final && !p.quiet {
 		if r.busyClient(false) != nil {
 			return
 		}
 		wait, r.deadline = r.scenario.Settle/4, max(r.deadline, r.now+r.scenario.Settle)
 	}
-	p.quiet = next.Quiet
+	p.quiet = next.Final
 	r.probeAfter(wait)
 }
 
 func (r *run) probeAfter(wait time.Duration) {
 	c, next := r.probes.client, r.probes.left[0]
-	c.waiting.push(job{op: next.Op, origin: probing, via: next.Via, quiet: next.Quiet, untilAnswered: true})
+	c.waiting.push(job{op: next.Op, origin: probing, via: next.Via, quiet: next.Final, untilAnswered: true})
 	c.wakeAt(r.now + wait)
 }
 
@@ -141,7 +141,7 @@ func (r *run) endIfSettled() {
 // failToSettle is the deadline. A request that may end unknown is no reason to fail.
 func (r *run) failToSettle() {
 	// The time for quiet probes counts from when the other clients have given up.
-	if left := r.probes.left; len(left) > 0 && left[0].Quiet && !r.probes.quiet && r.busyClient(true) == nil {
+	if left := r.probes.left; len(left) > 0 && left[0].Final && !r.probes.quiet && r.busyClient(true) == nil {
 		r.deadline = r.now + r.scenario.Settle
 	}
 	if r.now < r.deadline {

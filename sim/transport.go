@@ -1,14 +1,12 @@
 package sim
 
 import (
-	"slices"
-
 	"github.com/simrun/simrun/net"
 )
 
 // held is a message that a hold step keeps.
 type held struct {
-	by      []*net.Rule
+	fate    net.Fate
 	message event
 }
 
@@ -44,9 +42,9 @@ func (r *run) sendWithCare(from, to NodeID, msg Message) {
 	switch {
 	case fate.Lost != net.NoCause:
 		r.stats.Dropped++
-	case fate.HeldBy != nil:
+	case fate.Held():
 		r.stats.Delayed++
-		r.held = append(r.held, held{fate.HeldBy, e})
+		r.held = append(r.held, held{fate, e})
 		r.keep(1)
 	default:
 		*r.schedule(fate.Arrival) = e
@@ -71,10 +69,7 @@ func (r *run) countSent(from NodeID) {
 func (r *run) release(rule *net.Rule) {
 	still := r.held[:0]
 	for _, h := range r.held {
-		if slices.Contains(h.by, rule) {
-			h.by = net.Without(h.by, rule)
-		}
-		if h.by != nil {
+		if h.fate.LetGo(rule); h.fate.Held() {
 			still = append(still, h)
 			continue
 		}

@@ -114,7 +114,7 @@ func (v *validator) network(n net.Config) error {
 	for i, link := range n.Links {
 		err := cmp.Or(within("from", v.address(link.From)), within("to", v.address(link.To)),
 			within("delay", link.Delay.Validate()), within("tail", validTail(link.Tail)))
-		if slices.ContainsFunc(n.Links[:i], func(other net.Link) bool { return other.From == link.From && other.To == link.To }) {
+		if slices.ContainsFunc(n.Links[:i], func(other net.LinkConfig) bool { return other.From == link.From && other.To == link.To }) {
 			err = fmt.Errorf("the link from %v to %v is already listed; keep one", link.From, link.To)
 		}
 		if err != nil {
@@ -138,7 +138,7 @@ func validTail(tail net.Tail) error {
 	return cmp.Or(within("chance", validChance(tail.Chance)), within("delay", tail.Delay.Validate()))
 }
 
-func (v *validator) load(l Load) error {
+func (v *validator) load(l WorkloadConfig) error {
 	workload := v.Protocol.Workload
 	for _, name := range slices.Sorted(maps.Keys(l.Mix)) {
 		_, err := suggest.Find("operation", name, workload.Operations, func(o Operation) string { return o.Name })
@@ -174,6 +174,7 @@ func (p *Protocol) Properties() []string {
 			names = append(names, monitor.Property)
 		}
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == Liveness }) // which monitors may add to
 	return append(names, Liveness, Panic, Runaway, Determinism, Aliasing)
 }
 
@@ -244,6 +245,6 @@ func (c *Config) timerName(name string) (string, error) {
 	return kind.Name, err
 }
 
-func (c *Config) command(name string) (Command, error) {
-	return suggest.Find("action", name, c.Protocol.Commands, func(command Command) string { return command.Name })
+func (c *Config) actionKind(name string) (ActionKind, error) {
+	return suggest.Find("action", name, c.Protocol.Actions, func(kind ActionKind) string { return kind.Name })
 }

@@ -128,7 +128,7 @@ func (v *validator) action(action Action) error {
 		return within("slow", v.traffic(Traffic(a)))
 	case SlowDisk:
 		return within("slow-disk", cmp.Or(within("node", v.nodes(a.Node)), within("sync", a.Sync.Validate())))
-	case Clock:
+	case SetClock:
 		return within("clock", cmp.Or(within("node", v.nodes(a.Node)), validClock(a)))
 	case Fire:
 		_, err := v.timerName(a.Timer)
@@ -141,7 +141,7 @@ func (v *validator) action(action Action) error {
 	return nil
 }
 
-func validClock(a Clock) error {
+func validClock(a SetClock) error {
 	if a.Rate == 0 && a.Jump == 0 {
 		return errors.New("this changes nothing; give a rate, a jump or both")
 	}
@@ -151,8 +151,8 @@ func validClock(a Clock) error {
 }
 
 func (v *validator) act(a Act) error {
-	command, err := v.command(a.Action)
-	if err != nil || !command.TakesNode {
+	kind, err := v.actionKind(a.Action)
+	if err != nil || !kind.TakesNode {
 		return within("action", err)
 	}
 	return within("arg", v.target(Target(a.Arg), false))

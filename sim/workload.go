@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/simrun/simrun/check"
 	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/fields"
 	"github.com/simrun/simrun/random"
 )
 
@@ -46,9 +48,20 @@ func (w *Workload) PropertyOf(model string) string {
 // Check judges a history by one of the workload's Models.
 func (w *Workload) Check(model string, ops []history.Op, options check.Options) check.Finding {
 	if model == Linearizable {
-		return w.Model.Linearizable(ops, options)
+		return w.Model.Linearizable(w.withoutUnknownReads(ops), options)
 	}
 	return w.Weaker[model](ops, options)
+}
+
+func (w *Workload) withoutUnknownReads(ops []history.Op) []history.Op {
+	isUnknownRead := func(op history.Op) bool {
+		return op.Result.Outcome == history.Unknown &&
+			slices.ContainsFunc(w.Operations, func(o Operation) bool { return o.Is(ReadOnly) && o.Type == reflect.TypeOf(op.Input) })
+	}
+	if !slices.ContainsFunc(ops, isUnknownRead) {
+		return ops
+	}
+	return slices.DeleteFunc(slices.Clone(ops), isUnknownRead)
 }
 
 // Operation is one kind of request. Make it with [Op].
@@ -59,7 +72,8 @@ type Operation struct {
 	Weight  int // its share of the default mix
 	Traits  []Trait
 
-	draw func(*Draw) any
+	draw      func(*Draw) any
+	unsavable error
 }
 
 // Trait is something special about an [Operation].
@@ -67,7 +81,8 @@ type Trait uint8
 
 // The traits.
 const (
-	// ReadOnly marks an operation that changes nothing, so that comparisons count it as a read.
+	// ReadOnly marks an operation that changes nothing. The check ignores one whose outcome is
+	// unknown, and comparisons count it as a read.
 	ReadOnly Trait = iota
 	// UntilAnswered makes random clients retry an operation for as long as it takes. Use it where an
 	// unknown outcome would cost the checker too much.
@@ -77,14 +92,14 @@ const (
 // Is reports whether the operation has a trait.
 func (o *Operation) Is(trait Trait) bool { return slices.Contains(o.Traits, trait) }
 
-// Op declares an operation by its type T, a struct whose exported fields are its arguments in
-// scenario files, and by how a random client draws one. If T has a method Validate(*Config) error,
-// scripted operations must pass it.
+// Op declares an operation by its type T, a struct whose fields are its arguments in scenario
+// files, and by how a random client draws one. The fields must be exported, or a saved failure would
+// not replay. If T has a method Validate(*Config) error, scripted operations must pass it.
 func Op[T any](summary string, weight int, draw func(*Draw) T, traits ...Trait) Operation {
-	var example T
+	t := reflect.TypeFor[T]()
 	return Operation{
-		Name: history.Name(example), Summary: summary, Type: reflect.TypeFor[T](), Weight: weight, Traits: traits,
-		draw: func(d *Draw) any { return draw(d) },
+		Name: strings.ToLower(t.Name()), Summary: summary, Type: t, Weight: weight, Traits: traits,
+		draw: func(d *Draw) any { return draw(d) }, unsavable: fields.Savable(t),
 	}
 }
 
@@ -92,9 +107,9 @@ func Op[T any](summary string, weight int, draw func(*Draw) T, traits ...Trait) 
 type Probe struct {
 	Op  any
 	Via NodeID // if set, only this node is asked
-	// Quiet makes it wait until no client has done anything for a quarter of the settling time,
-	// other than quiet probes, and marks it final in the history.
-	Quiet bool
+	// Final makes it wait until no client has done anything for a quarter of the settling time,
+	// other than final probes, and marks it final in the history.
+	Final bool
 }
 
 // Draw is what a client knows as it picks its next operation.

@@ -5,38 +5,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/simrun/simrun/scenarios"
-	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/internal/harness"
 )
 
-// Option changes what [Sweep] runs.
+// Option changes what a test runs.
 type Option func(*settings)
 
-type settings struct {
-	scenarios.Overrides
-	scenario          string
-	seeds             uint64
-	budget            time.Duration
-	allowInconclusive bool
-}
-
-func newSettings(options []Option) *settings {
-	s := &settings{scenario: "chaos: all", seeds: search.DefaultSeeds}
-	for _, option := range options {
-		option(s)
-	}
-	return s
-}
+type settings = harness.Settings
 
 // Seeds runs seeds 1 to count. The default is 1,000.
-func Seeds(count int) Option { return func(s *settings) { s.seeds = uint64(max(count, 1)) } }
+func Seeds(count int) Option { return func(s *settings) { s.Seeds = uint64(max(count, 1)) } }
 
 // For stops the sweep after this much time, even if seeds are left.
-func For(budget time.Duration) Option { return func(s *settings) { s.budget = budget } }
+func For(budget time.Duration) Option { return func(s *settings) { s.Budget = budget } }
 
 // Scenario sweeps the given scenario, the text of a file that may leave out the protocol. The
 // default is "chaos: all".
-func Scenario(text string) Option { return func(s *settings) { s.scenario = text } }
+func Scenario(text string) Option { return func(s *settings) { s.Scenario = text } }
 
 // Chaos draws only these kinds of fault, such as "crash" and "partition".
 func Chaos(kinds ...string) Option {
@@ -58,5 +43,9 @@ func Set(option string, value any) Option {
 // Bug switches on one of the protocol's known bugs.
 func Bug(name string) Option { return func(s *settings) { s.Bugs = append(s.Bugs, name) } }
 
+// Verify checks every run for determinism and aliasing, which is many times slower. Otherwise only
+// failures and a sample are checked.
+func Verify() Option { return func(s *settings) { s.Verify = true } }
+
 // AllowInconclusive lets the test pass although the checker ran out of budget on some seeds.
-func AllowInconclusive() Option { return func(s *settings) { s.allowInconclusive = true } }
+func AllowInconclusive() Option { return func(s *settings) { s.AllowInconclusive = true } }

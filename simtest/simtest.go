@@ -25,66 +25,94 @@ import (
 	"testing"
 
 	"github.com/simrun/simrun/internal/harness"
+	"github.com/simrun/simrun/internal/report"
+	"github.com/simrun/simrun/internal/suggest"
 	"github.com/simrun/simrun/scenarios"
+	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
 )
 
+const lessonSeeds = 100
+
+var allChaos = settings{Scenario: "chaos: all", Seeds: search.DefaultSeeds}
+
 // Sweep replays the protocol's scenarios under testdata, and then runs many seeds. It fails the
 // test at the lowest seed that does not pass. Under -short it runs a tenth of the seeds, and it
-// stops in time for the test's deadline.
-func Sweep(t testing.TB, p *sim.Protocol, options ...Option) {
+// stops in time for the test's deadline. The summary says which facts the runs reached; it is
+// empty if SIMRUN_SCENARIO took the place of the sweep.
+func Sweep(t testing.TB, p *sim.Protocol, options ...Option) *search.Summary {
 	t.Helper()
-	h, settings := harness.New(t, p), newSettings(options)
-	h.AllowInconclusive = h.AllowInconclusive || settings.allowInconclusive
-	if runChosen(h) {
-		return
+	h := harness.New(t, p, harness.With(allChaos, options))
+	if runChosen(t, h) {
+		return search.NewSummary(p)
 	}
 	replayKept(h)
-	sweep(t, h, template(h, settings), settings)
+	return mustPass(t, h, template(h))
+}
+
+// Finds runs seeds until one violates the property, and returns that run. It fails the test if none
+// does, or if another property breaks first. Use it with [Bug] or [Set] to show that a check fires.
+func Finds(t testing.TB, p *sim.Protocol, property string, options ...Option) *search.Trial {
+	t.Helper()
+	h := harness.New(t, p, harness.With(allChaos, options))
+	file := template(h)
+	// The environment does not apply: fewer or other seeds would fail the test for no fault.
+	plan := search.Plan{Seeds: search.Seeds{First: 1, Last: h.Seeds}, For: h.Budget, Verify: h.Verify}
+	var last *search.Trial
+	plan.Each = func(trial *search.Trial) { last = trial }
+	summary, err := h.Searcher.Sweep(t.Context(), file.Scenario, plan)
+	h.Must(file.Locate(err))
+	if summary.Failed == 0 {
+		t.Fatalf("%s: no violation of %s in %s", p.Name, property, report.Count(summary.Runs, "run"))
+	}
+	if !suggest.Same(last.Result.Failure.Property, property) {
+		t.Fatalf("expected a violation of %s, but\n%s", property, harness.Verdict(last))
+	}
+	return last
 }
 
 // Run runs one scenario, the text of a file that may leave out the protocol, and fails the test
 // unless it passes: every check holds, or what it expects happens.
-func Run(t testing.TB, p *sim.Protocol, scenario string) *sim.Result {
+func Run(t testing.TB, p *sim.Protocol, scenario string, options ...Option) *sim.Result {
 	t.Helper()
-	h := harness.New(t, p)
-	file := template(h, &settings{scenario: scenario})
-	return h.RunFile(file, h.Rerun())
+	h := harness.New(t, p, harness.With(settings{Scenario: scenario}, options))
+	return h.RunFile(template(h), h.Rerun())
 }
 
-// Replay runs the protocol's scenarios under testdata, as [Sweep] does first.
-func Replay(t testing.TB, p *sim.Protocol) {
+// Replay runs the protocol's scenarios under testdata as they are, which [Sweep] does first.
+func Replay(t testing.TB, p *sim.Protocol, options ...Option) {
 	t.Helper()
-	if h := harness.New(t, p); !runChosen(h) {
+	h := harness.New(t, p, harness.With(settings{}, options))
+	if !runChosen(t, h) {
 		replayKept(h)
 	}
 }
 
 // Lesson runs a built-in lesson on p, whichever protocol it was written for, under 100 seeds. Your
 // own Raft can so be held to the stories of ours.
-func Lesson(t testing.TB, p *sim.Protocol, name string) {
+func Lesson(t testing.TB, p *sim.Protocol, name string, options ...Option) {
 	t.Helper()
-	h := harness.New(t, p)
-	if runChosen(h) {
+	h := harness.New(t, p, harness.With(settings{Seeds: lessonSeeds}, options))
+	if runChosen(t, h) {
 		return
 	}
 	file, err := scenarios.Reader{Protocols: []*sim.Protocol{p}, Instead: p}.Open(name)
 	h.Must(err)
-	sweep(t, h, file, &settings{seeds: 100})
+	h.Must(file.Override(h.Overrides))
+	mustPass(t, h, file)
 }
 
 // Template returns the scenario that [Sweep] would draw from, for use with package search or rapidsim.
 func Template(t testing.TB, p *sim.Protocol, options ...Option) *sim.Scenario {
 	t.Helper()
-	return template(harness.New(t, p), newSettings(options)).Scenario
+	return template(harness.New(t, p, harness.With(allChaos, options))).Scenario
 }
 
-func template(h *harness.Harness, s *settings) *scenarios.File {
+func template(h *harness.Harness) *scenarios.File {
 	h.T.Helper()
-	file, err := scenarios.Reader{Instead: h.Searcher.Protocol}.Parse("scenario", []byte(dedent(s.scenario)))
+	file, err := scenarios.Reader{Instead: h.Searcher.Protocol}.Parse("scenario", []byte(dedent(h.Scenario)))
 	h.Must(err)
-	_, err = file.Override(s.Overrides)
-	h.Must(err)
+	h.Must(file.Override(h.Overrides))
 	return file
 }
 
@@ -101,11 +129,17 @@ func dedent(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-func runChosen(h *harness.Harness) bool {
-	h.T.Helper()
+// runChosen reports whether the environment names a scenario to run in place of the test's own.
+func runChosen(t testing.TB, h *harness.Harness) bool {
+	t.Helper()
 	file, asked := h.Chosen()
 	if file != nil {
 		h.RunFile(file, h.ReplayFile(file.Name))
+	} else if asked {
+		// Not at once: a later call in this test may be for the file's protocol.
+		t.Cleanup(func() {
+			t.Skipf("%s is set, to a file that is not for %s", harness.EnvScenario, h.Searcher.Protocol.Name)
+		})
 	}
 	return asked
 }

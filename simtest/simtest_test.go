@@ -17,6 +17,7 @@ import (
 	"github.com/simrun/simrun/check"
 	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/internal/toy"
+	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/simtest"
 	"github.com/simrun/simrun/workload/kv"
 )
@@ -35,6 +36,12 @@ func (s *spy) Log(args ...any)                   { fmt.Fprintln(&s.log, args...)
 func (s *spy) Logf(format string, args ...any)   { s.Log(fmt.Sprintf(format, args...)) }
 func (s *spy) Deadline() (time.Time, bool)       { return s.deadline, !s.deadline.IsZero() }
 func (s *spy) Fatalf(format string, args ...any) { s.Fatal(fmt.Sprintf(format, args...)) }
+
+func (s *spy) Skipf(format string, args ...any) {
+	s.Logf("skipped: "+format, args...)
+}
+
+func (s *spy) Cleanup(clean func()) { clean() }
 
 func (s *spy) Fatal(args ...any) {
 	s.Log(args...)
@@ -143,4 +150,54 @@ func TestRunTakesAScenarioIndentedAsGoIs(t *testing.T) {
 			- {when: previous, restart: n1}
 	`)
 	assert.Equal(t, int64(1), result.Stats.Crashes)
+}
+
+func TestOptionsKeepAScenariosExpectations(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log, failed := sweep(t, simtest.Scenario("steps: [{at: 0s, client: c1, get: {key: x}, returns: 99}]"), simtest.Set("pace", "20ms"))
+	assert.True(t, failed)
+	assert.Contains(t, log, "to return 99")
+}
+
+func TestNoKeptScenarioIsPassedOver(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.MkdirAll("testdata/toy", 0o700))
+	for path, c := range map[string][2]string{
+		"testdata/a.yaml":     {"steps: [{at: 0s, client: c1, get: {key: x}, returns: 99}]", "to return 99"},
+		"testdata/toy/a.yaml": {"protocol: former-name", `unknown protocol "former-name"`},
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(c[0]), 0o600))
+		log, failed := sweep(t, simtest.Seeds(1))
+		assert.True(t, failed)
+		assert.Contains(t, log, c[1])
+		require.NoError(t, os.Remove(path))
+	}
+	require.NoError(t, os.WriteFile("other.yaml", []byte("protocol: raft"), 0o600))
+	t.Setenv("SIMRUN_SCENARIO", "other.yaml")
+	log, _ := sweep(t)
+	assert.Contains(t, log, "skipped: SIMRUN_SCENARIO is set")
+}
+
+func TestFindsFailsUnlessThatPropertyBreaks(t *testing.T) {
+	found := simtest.Finds(t, register, "linearizability", simtest.Set("sync", false))
+	assert.Positive(t, found.Result.Stats.Crashes)
+	for want, option := range map[string]simtest.Option{"no violation of panic in 5 runs": simtest.Seeds(5), "linearizability violated": simtest.Set("sync", false)} {
+		log, failed := (&spy{TB: t}).run(func(t testing.TB) { simtest.Finds(t, register, "panic", option) })
+		assert.True(t, failed)
+		assert.Contains(t, log, want)
+	}
+}
+
+func TestAliasingInARareRunIsFoundByTheSampleOrByVerify(t *testing.T) {
+	aliasesUnder := func(seed uint64) *sim.Protocol {
+		return toy.Register(func(env *sim.Env) toy.Node {
+			record := new(int)
+			if env.Broadcast(record); env.Config.Scenario.Seed == seed {
+				*record = 1
+			}
+			return nil
+		})
+	}
+	assert.Equal(t, uint64(101), simtest.Finds(t, aliasesUnder(101), sim.Aliasing).Scenario.Seed)
+	assert.Equal(t, uint64(7), simtest.Finds(t, aliasesUnder(7), sim.Aliasing, simtest.Verify()).Scenario.Seed)
 }

@@ -11,15 +11,15 @@ import (
 
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/internal/harness"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
 )
 
-func sweep(t testing.TB, h *harness.Harness, file *scenarios.File, s *settings) {
+func mustPass(t testing.TB, h *harness.Harness, file *scenarios.File) *search.Summary {
 	t.Helper()
-	plan, err := s.plan()
+	plan, err := planOf(h.Settings)
 	h.Must(err)
 	ctx := t.Context()
 	if left, limited := timeLeft(t); limited {
@@ -29,8 +29,8 @@ func sweep(t testing.TB, h *harness.Harness, file *scenarios.File, s *settings) 
 		ctx, cancel = context.WithTimeout(ctx, left*9/10)
 		defer cancel()
 	}
-	var first, failed *search.Outcome
-	plan.Each = func(o *search.Outcome) {
+	var first, failed *search.Trial
+	plan.Each = func(o *search.Trial) {
 		if first = cmp.Or(first, o); h.Fails(o.Result) && (failed == nil || o.Result.Failure != nil) {
 			failed = o
 		}
@@ -49,6 +49,7 @@ func sweep(t testing.TB, h *harness.Harness, file *scenarios.File, s *settings) 
 	for _, warning := range report.IdleMonitors(file.Protocol, file.Scenario, summary) {
 		t.Log("warning: " + warning)
 	}
+	return summary
 }
 
 func timeLeft(t testing.TB) (time.Duration, bool) {
@@ -59,12 +60,12 @@ func timeLeft(t testing.TB) (time.Duration, bool) {
 	return 0, false
 }
 
-func (s *settings) plan() (plan search.Sweep, err error) {
-	count := s.seeds
+func planOf(s settings) (plan search.Plan, err error) {
+	count := s.Seeds
 	if testing.Short() {
 		count = max(count/10, 1)
 	}
-	plan.For = s.budget
+	plan.For, plan.Verify = s.Budget, s.Verify
 	if text := os.Getenv(harness.EnvFor); text != "" {
 		if plan.For, err = clock.Parse(text); err != nil {
 			return plan, fmt.Errorf("%s: %w", harness.EnvFor, err)
@@ -96,14 +97,14 @@ func (s *settings) plan() (plan search.Sweep, err error) {
 }
 
 // tell shrinks and saves a failure, and returns its story with the ways back to it.
-func tell(ctx context.Context, h *harness.Harness, failed *search.Outcome, onlySeed bool) string {
+func tell(ctx context.Context, h *harness.Harness, failed *search.Trial, onlySeed bool) string {
 	h.T.Helper()
 	text, shown := harness.Verdict(failed), failed
 	replay := h.Replay(harness.EnvSeed, fmt.Sprint(failed.Scenario.Seed))
 	if search.Shrinkable(failed.Result.Failure) {
 		shrunk, err := report.ShrinkAndSave(ctx, h.Searcher, failed, h.Folder())
 		if shrunk != nil {
-			text, shown = text+report.Printable(shrunk.Story()), shrunk.Outcome()
+			text, shown = text+report.Printable(shrunk.Story()), shrunk.Trial()
 		}
 		if err != nil {
 			text += err.Error() + "\n"

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -37,6 +38,11 @@ func WriteBytes(path string, content []byte) error {
 func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
+
+var unsafeInName = regexp.MustCompile(`[^\w-]+`)
+
+// SafeName makes any text fit to be the name of a file.
+func SafeName(text string) string { return unsafeInName.ReplaceAllString(text, "_") }
 
 // Cause strips the operation and the path from an error of package os.
 func Cause(err error) error {

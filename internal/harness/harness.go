@@ -16,11 +16,11 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/simrun/simrun/internal/files"
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
+	"github.com/simrun/simrun/internal/view"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
-	"github.com/simrun/simrun/view"
 )
 
 // The environment variables. Flags would break `go test ./...` in packages that lack them.
@@ -45,16 +45,16 @@ type T interface {
 
 // Harness runs one protocol for one test.
 type Harness struct {
-	T                 T
-	Searcher          search.Searcher
-	AllowInconclusive bool
+	T        T
+	Searcher search.Searcher
+	Settings
 }
 
 // New returns the harness of a test.
-func New(t T, p *sim.Protocol) *Harness {
-	h := &Harness{T: t, AllowInconclusive: IsOn(EnvInconclusive)}
-	h.Searcher = search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario) {
-		message := search.StuckMessage(s)
+func New(t T, p *sim.Protocol, settings Settings) *Harness {
+	h := &Harness{T: t, Settings: settings}
+	h.AllowInconclusive = h.AllowInconclusive || IsOn(EnvInconclusive)
+	h.Searcher = search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario, message string) {
 		path := report.FailurePath(h.Folder(), s) + ".yaml"
 		if report.SaveScenario(path, p, s) == nil {
 			message += "\nreplay: " + h.ReplayFile(path)
@@ -71,14 +71,12 @@ func IsOn(variable string) bool {
 	return value != "" && value != "0" && value != "false"
 }
 
-var unsafeInName = regexp.MustCompile(`[^\w-]+`)
-
 // Folder returns where this test's failures are saved. Each test has its own, so that tests of
 // one protocol can fail on one seed at one time.
 func (h *Harness) Folder() string {
-	folder := unsafeInName.ReplaceAllString(h.T.Name(), "_")
+	folder := files.SafeName(h.T.Name())
 	if out := os.Getenv(EnvOut); out != "" {
-		return filepath.Join(out, unsafeInName.ReplaceAllString(packagePath(), "_"), folder)
+		return filepath.Join(out, files.SafeName(packagePath()), folder)
 	}
 	return filepath.Join("simrun-out", folder)
 }
@@ -109,34 +107,6 @@ func (h *Harness) Rerun() string {
 // from the package's folder, where go test runs every test.
 func (h *Harness) ReplayFile(path string) string { return h.Replay(EnvScenario, path) }
 
-// Chosen returns the scenario that the environment asks for in place of the test's own, if it asks
-// for one. The file is nil if that scenario is of another protocol.
-func (h *Harness) Chosen() (file *scenarios.File, asked bool) {
-	h.T.Helper()
-	path := os.Getenv(EnvScenario)
-	if path == "" {
-		return nil, false
-	}
-	return h.Read(path), true
-}
-
-// Read reads a scenario file. It returns nil for one that is not of this protocol.
-func (h *Harness) Read(path string) *scenarios.File {
-	h.T.Helper()
-	data, err := os.ReadFile(path)
-	h.Must(err)
-	reader := scenarios.Reader{Protocols: []*sim.Protocol{h.Searcher.Protocol}}
-	if name, err := scenarios.ProtocolOf(data); err == nil {
-		if _, err := reader.Protocol(name); err != nil {
-			h.T.Logf("%s is not run: it is no scenario of %s", path, h.Searcher.Protocol.Name)
-			return nil
-		}
-	}
-	file, err := reader.Parse(path, data)
-	h.Must(err)
-	return file
-}
-
 // Must ends the test on an error.
 func (h *Harness) Must(err error) {
 	h.T.Helper()
@@ -152,21 +122,17 @@ func (h *Harness) RunFile(file *scenarios.File, replay string) *sim.Result {
 	ctx := h.T.Context()
 	s, err := search.Generate(file.Protocol, file.Scenario, file.Scenario.Seed)
 	h.Must(file.Locate(err))
-	result, err := h.Searcher.Run(ctx, s, sim.Options{})
+	var notes []string
+	trial, err := h.Searcher.Replay(ctx, s, search.ReplayOptions{Verify: true, Note: func(text string) { notes = append(notes, text) }})
+	if notes != nil {
+		h.T.Logf("%s: %s", file.Name, strings.Join(notes, "; "))
+	}
 	h.Must(file.Locate(err))
-	h.Must(h.Searcher.Verify(ctx, s, result))
-	outcome := &search.Outcome{Scenario: s, Result: result}
-	if search.Drifted(s, result) {
-		h.T.Logf("%s: %s", file.Name, report.DriftNote(s, result))
-		again, err := h.Searcher.Retry(ctx, s)
-		h.Must(err)
-		outcome = cmp.Or(again, outcome)
+	h.Trace(trial.Scenario)
+	if h.Fails(trial.Result) {
+		h.T.Fatalf("%s\n%s%sreplay: %s", file.Name, Verdict(trial), h.WritePage(report.FailurePath(h.Folder(), s)+".html", trial.Scenario), replay)
 	}
-	h.Trace(outcome.Scenario)
-	if h.Fails(outcome.Result) {
-		h.T.Fatalf("%s\n%s%sreplay: %s", file.Name, Verdict(outcome), h.WritePage(report.FailurePath(h.Folder(), s)+".html", outcome.Scenario), replay)
-	}
-	return result
+	return trial.Result
 }
 
 // Fails reports whether a result fails the test.
@@ -175,7 +141,7 @@ func (h *Harness) Fails(result *sim.Result) bool {
 }
 
 // Verdict says why a run fails a test.
-func Verdict(o *search.Outcome) string {
+func Verdict(o *search.Trial) string {
 	if o.Result.Failure != nil {
 		return report.Printable(report.Failure(o.Scenario.Seed, o.Result.Failure))
 	}
@@ -201,7 +167,7 @@ func (h *Harness) Trace(s *sim.Scenario) {
 	}
 	var text strings.Builder
 	timeline := report.NewTimeline(&text, report.Filter{All: strings.EqualFold(os.Getenv(EnvTrace), "all")})
-	_, err := h.Searcher.Run(context.WithoutCancel(h.T.Context()), s, sim.Options{Trace: timeline.Event, Terse: true})
+	_, err := h.Searcher.Run(context.WithoutCancel(h.T.Context()), s, sim.RunOptions{Trace: timeline.Event, Terse: true})
 	h.Must(err)
 	timeline.Close(EnvTrace + "=all")
 	h.T.Logf("timeline of seed %d:\n%s", s.Seed, text.String())

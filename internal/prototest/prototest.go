@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/simrun/simrun/report"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -30,7 +30,7 @@ func Try(t testing.TB, p *sim.Protocol, text string) *sim.Result {
 	template := Parse(t, p, text)
 	s, err := search.Generate(p, template, template.Seed)
 	require.NoError(t, err)
-	result, err := sim.Run(p, s, sim.Options{})
+	result, err := sim.Run(p, s, sim.RunOptions{})
 	require.NoError(t, err)
 	return result
 }
@@ -53,7 +53,7 @@ func clean(t testing.TB, p *sim.Protocol, template *sim.Scenario, seeds uint64) 
 	t.Helper()
 	summary := sweep(t, p, template, seeds)
 	require.Empty(t, summary.Failures)
-	require.Empty(t, summary.Undecided)
+	require.Empty(t, summary.InconclusiveRuns)
 	return summary
 }
 
@@ -67,7 +67,7 @@ func Catches(t testing.TB, p *sim.Protocol, text string, seeds uint64) search.Fa
 
 func sweep(t testing.TB, p *sim.Protocol, template *sim.Scenario, seeds uint64) *search.Summary {
 	t.Helper()
-	summary, err := search.Searcher{Protocol: p}.Sweep(t.Context(), template, search.Sweep{Seeds: search.Seeds{First: 1, Last: seeds}})
+	summary, err := search.Searcher{Protocol: p}.Sweep(t.Context(), template, search.Plan{Seeds: search.Seeds{First: 1, Last: seeds}})
 	require.NoError(t, err)
 	return summary
 }

@@ -52,13 +52,13 @@ func TestAsyncStorageLetsANodeLeadATermTwice(t *testing.T) {
   - {at: 300ms, client: c3, via: n3, get: {key: x}}
   - {when: previous, client: c3, via: n2, get: {key: x}}
   - {when: previous, client: c3, via: n3, get: {key: x}}`)
-	result, err := sim.Run(&unmonitored, scenario, sim.Options{})
+	result, err := sim.Run(&unmonitored, scenario, sim.RunOptions{})
 	require.NoError(t, err)
 	require.NotNil(t, result.Violation)
 	assert.Equal(t, "linearizability", result.Violation.Property, "clients see it too")
 
 	scenario.Options["storage"] = "sync"
-	result, err = sim.Run(protocol, scenario, sim.Options{})
+	result, err = sim.Run(protocol, scenario, sim.RunOptions{})
 	require.NoError(t, err)
 	assert.Nil(t, result.Violation)
 }

@@ -29,7 +29,7 @@ steps:
 func trace(t *testing.T, text string, inspect bool) []sim.Event {
 	t.Helper()
 	var events []sim.Event
-	options := sim.Options{Inspect: inspect, Trace: func(e *sim.Event) { events = append(events, *e) }}
+	options := sim.RunOptions{Inspect: inspect, Trace: func(e *sim.Event) { events = append(events, *e) }}
 	result, err := sim.Run(protocol, prototest.Parse(t, protocol, text), options)
 	require.NoError(t, err)
 	require.Nil(t, result.Failure)
@@ -125,7 +125,7 @@ steps:
   - {at: 100ms, hold: {from: n2, to: n1, type: MsgProp}, for: 1800ms}
   - {at: 100ms, client: c1, via: n2, put: {key: x, value: 1}}
   - {at: 200ms, crash: n1, for: 1s}`)
-	_, err := sim.Run(protocol, scenario, sim.Options{Trace: func(e *sim.Event) {
+	_, err := sim.Run(protocol, scenario, sim.RunOptions{Trace: func(e *sim.Event) {
 		if e.Kind == sim.Sent && e.Name == "MsgProp" && e.At < scenario.Duration {
 			sent, before = append(sent, *e), append(before, dump.Fields(e.Value))
 		}

@@ -14,7 +14,7 @@ func Example() {
 	scenario.Duration = 2 * time.Second
 	scenario.Steps = []sim.Step{{At: time.Second, Do: sim.Crash{sim.Leader}, For: 500 * time.Millisecond}}
 
-	result, err := sim.Run(etcdraft.Protocol, scenario, sim.Options{})
+	result, err := sim.Run(etcdraft.Protocol, scenario, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

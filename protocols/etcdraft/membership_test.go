@@ -12,11 +12,11 @@ import (
 	"github.com/simrun/simrun/search"
 )
 
-// orders returns steps that give the leader commands such as "promote n4", 100ms apart.
-func orders(commands ...string) string {
+// orders returns steps that give the leader actions such as "promote n4", 100ms apart.
+func orders(actions ...string) string {
 	var steps strings.Builder
-	for i, command := range commands {
-		action, arg, _ := strings.Cut(command, " ")
+	for i, action := range actions {
+		action, arg, _ := strings.Cut(action, " ")
 		fmt.Fprintf(&steps, "\n  - {at: %dms, act: {node: leader, action: %s, arg: %q}}", 200+100*i, action, arg)
 	}
 	return steps.String()
@@ -25,7 +25,7 @@ func orders(commands ...string) string {
 const withSpares = "nodes: {node: 3, spare: 2}\n"
 
 func TestCommandsChangeTheMembers(t *testing.T) {
-	for commands, want := range map[string]string{
+	for actions, want := range map[string]string{
 		"add-learner n4":                                  "[n1, n2, n3]  [n4]",
 		"add-learner n4, promote n4, remove n3":           "[n1, n2, n4]  []",
 		"demote n3":                                       "[n1, n2]  [n3]",
@@ -38,12 +38,12 @@ func TestCommandsChangeTheMembers(t *testing.T) {
 		"remove n3, remove n2, remove n1, add-learner n4": "[n1]  [n4]",
 	} {
 		for _, options := range []string{"storage: sync", "storage: async, apply-delay: 20ms", "snapshot-every: 2, apply-delay: 20ms"} {
-			story := withSpares + "options: {membership: true, " + options + "}" + n1Leads + orders(strings.Split(commands, ", ")...)
+			story := withSpares + "options: {membership: true, " + options + "}" + n1Leads + orders(strings.Split(actions, ", ")...)
 			shown := lastShown(t, story, 2)
-			if strings.Contains(commands, "remove n2") {
+			if strings.Contains(actions, "remove n2") {
 				shown = lastShown(t, story, 1)
 			}
-			assert.Equal(t, want, shown["voters"]+" "+shown["outgoing"]+" "+shown["learners"], "%s with %s", commands, options)
+			assert.Equal(t, want, shown["voters"]+" "+shown["outgoing"]+" "+shown["learners"], "%s with %s", actions, options)
 		}
 	}
 }

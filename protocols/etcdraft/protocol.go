@@ -28,7 +28,7 @@ var Protocol = &sim.Protocol{
 	},
 	Roles:    spec.Roles,
 	Options:  []sim.AnyOption{reads, checkQuorum, preVote, heartbeat, electionTimeout, batch, applyDelay, snapshotEvery, membership, storageMode},
-	Commands: commands,
+	Actions:  actions,
 	Messages: messageKinds,
 	Timers: []sim.TimerKind{
 		{Name: electionTimer, Summary: "no leader has been heard from, so the node campaigns", FireEarly: true},

@@ -18,7 +18,7 @@ func Example() {
 		{At: time.Second, Do: sim.Crash{"n1"}},
 		{At: 2 * time.Second, Do: sim.Call{Client: net.Client(2), Via: "n2", Op: paxos.Propose{Value: "beta"}}},
 	}
-	result, err := sim.Run(paxos.Protocol, s, sim.Options{})
+	result, err := sim.Run(paxos.Protocol, s, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

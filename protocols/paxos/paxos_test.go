@@ -202,7 +202,7 @@ func TestNodesThatDoNotProposeTurnClientsAway(t *testing.T) {
 func stagesShown(t *testing.T, p *sim.Protocol, node sim.NodeID, text string) []sim.Stage {
 	t.Helper()
 	var stages []sim.Stage
-	_, err := sim.Run(p, prototest.Parse(t, p, text), sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+	_, err := sim.Run(p, prototest.Parse(t, p, text), sim.RunOptions{Inspect: true, Trace: func(e *sim.Event) {
 		if status, ok := e.Value.(sim.Status); ok && e.Node == node && len(status.Log) > 0 {
 			stages = append(stages, status.Log[0].Stage)
 		}

@@ -47,7 +47,7 @@ func (register) Linearizable(ops []history.Op, options check.Options) check.Find
 	return kv.Model.Linearizable(asCASes(ops), options)
 }
 
-// Porcupine implements [check.Checker].
+// Porcupine is as [check.Model.Porcupine].
 func (register) Porcupine(ops []history.Op) (porcupine.Model, []porcupine.Operation) {
 	return kv.Model.Porcupine(asCASes(ops))
 }

@@ -12,7 +12,7 @@ import (
 func Example() {
 	s := sim.NewScenario(raft.Protocol)
 	s.Steps = []sim.Step{{At: time.Second, Do: sim.Crash{sim.Leader}}}
-	result, err := sim.Run(raft.Protocol, s, sim.Options{})
+	result, err := sim.Run(raft.Protocol, s, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

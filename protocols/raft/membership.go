@@ -16,13 +16,13 @@ const (
 	remove     = "remove"
 )
 
-var commands = []sim.Command{
+var actions = []sim.ActionKind{
 	{Name: addLearner, Summary: "have a node that was removed sent the log again, without a vote", TakesNode: true, Draw: lastTwoNodes},
 	{Name: promote, Summary: "make a learner a voter, once it has caught up", TakesNode: true, Draw: lastTwoNodes},
 	{Name: remove, Summary: "take a voter or a learner out of the cluster", TakesNode: true, Draw: lastTwoOrLeader},
 }
 
-// lastTwoNodes has drawn commands meet on the same nodes, so that some leave and come back.
+// lastTwoNodes has drawn actions meet on the same nodes, so that some leave and come back.
 func lastTwoNodes(c *sim.Config) (names []string) {
 	if membershipOption.Get(c) {
 		for _, id := range c.Nodes[max(0, len(c.Nodes)-2):] {
@@ -39,7 +39,7 @@ func lastTwoOrLeader(c *sim.Config) []string {
 	return append(lastTwoNodes(c), string(sim.Leader), string(sim.OldLeader))
 }
 
-func validateCommands(c *sim.Config) error {
+func validateActions(c *sim.Config) error {
 	for _, step := range c.Scenario.Steps {
 		if act, ok := step.Do.(sim.Act); ok && !membershipOption.Get(c) {
 			return fmt.Errorf("the action %s needs the option membership: true", act.Action)
@@ -48,10 +48,10 @@ func validateCommands(c *sim.Config) error {
 	return nil
 }
 
-// Act implements [sim.Actor]. Any node takes a command.
-func (n *node) Act(command, arg string) {
+// Act implements [sim.Actor]. Any node takes an action.
+func (n *node) Act(action, arg string) {
 	named := slices.IndexFunc(n.env.Config.Nodes, func(id sim.NodeID) bool { return id.String() == arg })
-	n.onChange(change{command, n.env.Config.Nodes[named]})
+	n.onChange(change{action, n.env.Config.Nodes[named]})
 }
 
 func (n *node) onChange(c change) {
@@ -83,7 +83,7 @@ func (l *leader) startChanges() {
 		} else if next := l.configurationAfter(c); next != nil {
 			l.reconfigure(next, c)
 		} else {
-			l.env.Logf("%s %v does not apply to %v", c.Command, c.Node, l.config)
+			l.env.Logf("%s %v does not apply to %v", c.Action, c.Node, l.config)
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (l *leader) hasRuledOutRivalChanges() bool {
 
 // awaitsLearner holds back a promotion. A voter that is far behind could stall commits.
 func (l *leader) awaitsLearner(c change) bool {
-	return c.Command == promote && l.config.isLearner(c.Node) && l.progress[c.Node].match < l.commit
+	return c.Action == promote && l.config.isLearner(c.Node) && l.progress[c.Node].match < l.commit
 }
 
 // configurationAfter returns nil for a change that makes no sense, or leaves no voter.
@@ -110,11 +110,11 @@ func (l *leader) configurationAfter(c change) *configuration {
 	now := l.config
 	next := &configuration{l.log.lastIndex() + 1, without(now.Voters, c.Node), without(now.Learners, c.Node)}
 	switch {
-	case c.Command == addLearner && !now.isMember(c.Node):
+	case c.Action == addLearner && !now.isMember(c.Node):
 		next.Learners = with(next.Learners, c.Node)
-	case c.Command == promote && now.isLearner(c.Node):
+	case c.Action == promote && now.isLearner(c.Node):
 		next.Voters = with(next.Voters, c.Node)
-	case c.Command == remove && now.isMember(c.Node) && len(next.Voters) > 0:
+	case c.Action == remove && now.isMember(c.Node) && len(next.Voters) > 0:
 	default:
 		return nil
 	}
@@ -123,7 +123,7 @@ func (l *leader) configurationAfter(c change) *configuration {
 
 func (l *leader) reconfigure(next *configuration, c change) {
 	l.extend(nil, next)
-	if c.Command == addLearner && c.Node != l.id {
+	if c.Action == addLearner && c.Node != l.id {
 		l.probe(c.Node, next.Index)
 	}
 	l.replicate()

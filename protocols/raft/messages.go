@@ -75,8 +75,8 @@ type (
 
 	forward struct{ Request *sim.Request }
 	change  struct {
-		Command string
-		Node    sim.NodeID
+		Action string
+		Node   sim.NodeID
 	}
 	readIndex struct {
 		Term    int

@@ -38,7 +38,7 @@ var Protocol = &sim.Protocol{
 	Roles:    spec.Roles,
 	Options:  options,
 	Bugs:     bugs,
-	Commands: commands,
+	Actions:  actions,
 	Messages: messageKinds,
 	Timers: []sim.TimerKind{
 		{Name: electionTimer, Summary: "no leader has been heard, so stand for election", FireEarly: true},
@@ -46,13 +46,13 @@ var Protocol = &sim.Protocol{
 		{Name: quorumTimer, Summary: "no majority has answered the leader, so it steps down", FireEarly: true},
 		{Name: applyTimer, Summary: "committed entries have waited for apply-delay", Routine: true, FireEarly: true},
 	},
-	Facts:       slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched, leaseRead}),
-	Monitors:    slices.Concat(spec.Monitors, spec.MembershipMonitors, []sim.Monitor{leaseMonitor}),
-	Stats:       spec.Stats,
-	Timeout:     func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
-	Survives:    survives,
-	Validate:    validateCommands,
-	Consistency: consistency,
+	Facts:    slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched, leaseRead}),
+	Monitors: slices.Concat(spec.Monitors, spec.MembershipMonitors, []sim.Monitor{leaseMonitor}),
+	Stats:    spec.Stats,
+	Timeout:  func(c *sim.Config) time.Duration { return electionTimeoutOption.Get(c).Min },
+	Survives: survives,
+	Validate: validateActions,
+	Promise:  consistency,
 }
 
 // survives promises nothing if members change, since any node may end up as the only voter.

@@ -77,7 +77,7 @@ func (idle) Receive(sim.NodeID, sim.Message) {}
 
 func lastStatusOfN1(t *testing.T, scenario string) (last sim.Status) {
 	t.Helper()
-	_, err := sim.Run(raft.Protocol, prototest.Parse(t, raft.Protocol, scenario), sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+	_, err := sim.Run(raft.Protocol, prototest.Parse(t, raft.Protocol, scenario), sim.RunOptions{Inspect: true, Trace: func(e *sim.Event) {
 		if e.Kind == sim.Inspected && e.Node == 1 {
 			last = e.Value.(sim.Status)
 		}

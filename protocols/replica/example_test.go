@@ -20,7 +20,7 @@ func Example() {
 			{Do: sim.Call{Client: net.Client(1), Via: "n1", Op: kv.Put{Key: "x", Value: 1}}},
 			{Do: sim.Call{Client: net.Client(1), Via: "n2", Op: kv.Get{Key: "x"}}},
 		}
-		result, err := sim.Run(replica.Protocol, s, sim.Options{})
+		result, err := sim.Run(replica.Protocol, s, sim.RunOptions{})
 		if err != nil {
 			panic(err)
 		}

@@ -30,12 +30,12 @@ var Protocol = &sim.Protocol{
 	Timers: []sim.TimerKind{
 		{Name: repairTimer, Summary: "start a round of anti-entropy, or send again what a backup has not acknowledged", Routine: true, FireEarly: true},
 	},
-	Facts:       []sim.AnyFact{accepted, applied, discarded, repaired, recovered},
-	Consistency: promise,
-	Validate:    refuseCAS,
-	Assume:      drawCASOnlyIfSync,
-	Timeout:     func(c *sim.Config) time.Duration { return max(150*time.Millisecond, intervalOption.Get(c)) },
-	Survives:    survives,
+	Facts:    []sim.AnyFact{accepted, applied, discarded, repaired, recovered},
+	Promise:  promise,
+	Validate: refuseCAS,
+	Assume:   drawCASOnlyIfSync,
+	Timeout:  func(c *sim.Config) time.Duration { return max(150*time.Millisecond, intervalOption.Get(c)) },
+	Survives: survives,
 }
 
 const (

@@ -168,7 +168,7 @@ settle: 0s
 workload: {clients: 0}
 steps: [{at: 0s, client: c1, via: n2, put: {key: x, value: 7}}]`)
 		latest := map[sim.NodeID]sim.State{}
-		_, err := sim.Run(replica.Protocol, s, sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+		_, err := sim.Run(replica.Protocol, s, sim.RunOptions{Inspect: true, Trace: func(e *sim.Event) {
 			if status, ok := e.Value.(sim.Status); ok {
 				latest[e.Node] = status.State
 			}

@@ -20,7 +20,7 @@ func Example() {
 		{When: &sim.Trigger{Send: "PreCommit", To: "n3"}, Do: sim.Crash{"coordinator"}},
 		{At: time.Second, Do: sim.Call{Client: net.Client(2), Op: txn.Get{Key: "bob"}}},
 	}
-	result, err := sim.Run(threepc.Protocol, s, sim.Options{})
+	result, err := sim.Run(threepc.Protocol, s, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/simrun/simrun/clock"
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
 )

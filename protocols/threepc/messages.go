@@ -1,7 +1,7 @@
 package threepc
 
 import (
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
 )

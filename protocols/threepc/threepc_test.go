@@ -89,7 +89,7 @@ steps:
   - {at: 0s, drop: {type: PreCommit, to: n3}}
   - {at: 10ms, client: c1, transfer: {from: a, to: b, amount: 30}}`)
 	shown := map[sim.NodeID]string{}
-	_, err := sim.Run(threepc.Protocol, s, sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+	_, err := sim.Run(threepc.Protocol, s, sim.RunOptions{Inspect: true, Trace: func(e *sim.Event) {
 		if e.Kind == sim.Inspected {
 			shown[e.Node] = fmt.Sprint(e.Value.(sim.Status).Fields)
 		}

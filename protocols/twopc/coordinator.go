@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/simrun/simrun/history"
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/workload/txn"

@@ -18,7 +18,7 @@ func Example() {
 	for i, op := range []any{txn.Transfer{From: "alice", To: "bob", Amount: 80}, txn.Transfer{From: "alice", To: "bob", Amount: 80}, txn.Audit{}} {
 		s.Steps = append(s.Steps, sim.Step{At: time.Duration(i) * time.Second, Do: sim.Call{Client: net.Client(1), Op: op}})
 	}
-	result, err := sim.Run(twopc.Protocol, s, sim.Options{})
+	result, err := sim.Run(twopc.Protocol, s, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

@@ -1,7 +1,7 @@
 package twopc
 
 import (
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
 	"github.com/simrun/simrun/protocols/twopc/spec"
 	"github.com/simrun/simrun/sim"
 )

@@ -3,9 +3,9 @@ package twopc
 import (
 	"time"
 
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
+	"github.com/simrun/simrun/protocols/internal/store"
 	"github.com/simrun/simrun/protocols/twopc/spec"
-	"github.com/simrun/simrun/protocols/twopc/store"
 	"github.com/simrun/simrun/sim"
 )
 

@@ -12,9 +12,9 @@ package twopc
 import (
 	"slices"
 
-	"github.com/simrun/simrun/protocols/twopc/bank"
+	"github.com/simrun/simrun/protocols/internal/bank"
+	"github.com/simrun/simrun/protocols/internal/store"
 	"github.com/simrun/simrun/protocols/twopc/spec"
-	"github.com/simrun/simrun/protocols/twopc/store"
 	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/workload/txn"
 )

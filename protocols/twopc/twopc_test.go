@@ -75,7 +75,7 @@ steps:
   - {at: 10ms, client: c1, transfer: {from: a, to: b, amount: 30}}
   - {when: previous, client: c1, get: {key: b}}`)
 	shown := map[sim.NodeID]sim.State{}
-	_, err := sim.Run(twopc.Protocol, s, sim.Options{Inspect: true, Trace: func(e *sim.Event) {
+	_, err := sim.Run(twopc.Protocol, s, sim.RunOptions{Inspect: true, Trace: func(e *sim.Event) {
 		if e.Kind == sim.Inspected {
 			shown[e.Node] = e.Value.(sim.Status).State
 		}

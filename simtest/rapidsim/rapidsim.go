@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/simrun/simrun/internal/harness"
+	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/random"
-	"github.com/simrun/simrun/report"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
@@ -52,46 +52,51 @@ func (s source) Several(most int, draw func(search.Source)) {
 	}), 0, most).Draw(s.t, "episodes")
 }
 
+// oneVerifiedIn goes by the noise seed, which rapid shrinks to 0, so a failure stays one as it shrinks.
+const oneVerifiedIn = 16
+
 // Run runs a scenario within a property, and fails it unless the run passes. Each failure is saved
 // over the one before, so the file that remains is the smallest that rapid found.
-func Run(t *rapid.T, p *sim.Protocol, s *sim.Scenario) *sim.Result {
+func Run(t *rapid.T, p *sim.Protocol, s *sim.Scenario, options ...simtest.Option) *sim.Result {
 	t.Helper()
-	h := harness.New(t, p)
+	h := harness.New(t, p, harness.With(harness.Settings{}, options))
 	if file, _ := h.Chosen(); file != nil {
 		return h.RunFile(file, h.ReplayFile(file.Name))
 	}
-	result, err := h.Searcher.Run(t.Context(), s, sim.Options{})
+	result, err := h.Searcher.Run(t.Context(), s, sim.RunOptions{})
 	h.Must(err)
+	if h.Verify || h.Fails(result) || s.Seed%oneVerifiedIn == 0 {
+		h.Must(h.Searcher.Verify(t.Context(), s, result))
+	}
 	if !h.Fails(result) {
 		return result
 	}
-	h.Must(h.Searcher.Verify(t.Context(), s, result))
-	outcome := &search.Outcome{Scenario: s, Result: result}
+	trial := &search.Trial{Scenario: s, Result: result}
 	path := filepath.Join(h.Folder(), "rapid.yaml")
 	if result.Failure == nil {
 		err = report.SaveScenario(path, p, s)
 	} else {
-		err = report.SaveFailure(path, p, outcome, scenarios.Brief)
+		err = report.SaveFailure(path, p, trial, scenarios.Brief)
 	}
 	if err != nil {
-		t.Fatalf("%s%v", harness.Verdict(outcome), err)
+		t.Fatalf("%s%v", harness.Verdict(trial), err)
 	}
-	t.Fatalf("%sreplay: %s", harness.Verdict(outcome), h.ReplayFile(path))
+	t.Fatalf("%sreplay: %s", harness.Verdict(trial), h.ReplayFile(path))
 	return result
 }
 
 // Property returns the property that every scenario of a template passes.
-func Property(p *sim.Protocol, template *sim.Scenario) func(*rapid.T) {
+func Property(p *sim.Protocol, template *sim.Scenario, options ...simtest.Option) func(*rapid.T) {
 	generator := Scenarios(p, template)
-	return func(t *rapid.T) { Run(t, p, generator.Draw(t, "scenario")) }
+	return func(t *rapid.T) { Run(t, p, generator.Draw(t, "scenario"), options...) }
 }
 
 // Check replays the scenarios under testdata, and then has rapid check the Property. Rapid's own
-// flags say how often; of the options, those that shape the scenario apply.
+// flags say how often; of the options, all but Seeds and For apply.
 func Check(t *testing.T, p *sim.Protocol, options ...simtest.Option) {
 	t.Helper()
-	simtest.Replay(t, p)
-	rapid.Check(t, Property(p, simtest.Template(t, p, options...)))
+	simtest.Replay(t, p, options...)
+	rapid.Check(t, Property(p, simtest.Template(t, p, options...), options...))
 }
 
 // Fuzz makes f a target for go test -fuzz, which then steers the faults by code coverage.
@@ -105,5 +110,5 @@ func Fuzz(f *testing.F, p *sim.Protocol, options ...simtest.Option) {
 		}
 		f.Add(input)
 	}
-	f.Fuzz(rapid.MakeFuzz(Property(p, simtest.Template(f, p, options...))))
+	f.Fuzz(rapid.MakeFuzz(Property(p, simtest.Template(f, p, options...), options...)))
 }

@@ -15,6 +15,7 @@ import (
 	_ "github.com/simrun/simrun/internal/seeded"
 	"github.com/simrun/simrun/internal/toy"
 	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/simtest"
 	"github.com/simrun/simrun/simtest/rapidsim"
 )
@@ -52,6 +53,22 @@ func TestRapidShrinksTheFaults(t *testing.T) {
 	result := prototest.Try(t, register, string(saved))
 	assert.Equal(t, "linearizability", result.Violation.Property)
 	assert.LessOrEqual(t, len(result.Steps), 3, string(saved))
+}
+
+func TestAPassingRunIsVerified(t *testing.T) {
+	if os.Getenv("FAIL_ON_PURPOSE") != "" {
+		rapidsim.Check(t, toy.Register(func(env *sim.Env) toy.Node {
+			message := new(int)
+			env.Broadcast(message)
+			*message = 1
+			return nil
+		}))
+	}
+	command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-rapid.nofailfile", "-rapid.shrinktime=1ms")
+	command.Dir, command.Env = t.TempDir(), []string{"FAIL_ON_PURPOSE=1"}
+	output, err := command.CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "aliasing violated")
 }
 
 func FuzzRegister(f *testing.F) { rapidsim.Fuzz(f, register) }

@@ -39,7 +39,7 @@ func finalReads(d *sim.Draw) []sim.Probe {
 	var list []sim.Probe
 	for _, key := range usedKeys(d, max(affordable, mostProbed)) {
 		for _, node := range nodes {
-			list = append(list, sim.Probe{Op: Get{key}, Via: node, Quiet: true})
+			list = append(list, sim.Probe{Op: Get{key}, Via: node, Final: true})
 		}
 	}
 	return list

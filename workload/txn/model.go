@@ -34,7 +34,7 @@ func (m Model) Linearizable(ops []history.Op, options check.Options) check.Findi
 	return model.Linearizable(compiled, options)
 }
 
-// Porcupine implements [check.Checker].
+// Porcupine is as [check.Model.Porcupine].
 func (m Model) Porcupine(ops []history.Op) (porcupine.Model, []porcupine.Operation) {
 	model, compiled, _ := m.compile(ops)
 	return model.Porcupine(compiled)

@@ -22,7 +22,7 @@ func Example() {
 			return stubborn{}
 		},
 	}
-	result, err := sim.Run(p, sim.NewScenario(p), sim.Options{})
+	result, err := sim.Run(p, sim.NewScenario(p), sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

@@ -100,7 +100,7 @@ func play(t *testing.T, log bool, script []line, adjust func(*sim.Scenario)) *si
 	if adjust != nil {
 		adjust(s)
 	}
-	result, err := sim.Run(p, s, sim.Options{})
+	result, err := sim.Run(p, s, sim.RunOptions{})
 	require.NoError(t, err)
 	return result
 }

@@ -23,7 +23,7 @@ func Example() {
 			return usurper{}
 		},
 	}
-	result, err := sim.Run(protocol, sim.NewScenario(protocol), sim.Options{})
+	result, err := sim.Run(protocol, sim.NewScenario(protocol), sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

@@ -41,7 +41,7 @@ func tell(property string, story ...line) (*sim.Result, error) {
 		return m.Property == "commit-safety" && m.Property != property
 	})
 	p := &sim.Protocol{
-		Name: "puppets", Workload: kv.Workload, Commands: []sim.Command{{Name: "do"}},
+		Name: "puppets", Workload: kv.Workload, Actions: []sim.ActionKind{{Name: "do"}},
 		Roles: spec.Roles, Monitors: monitors,
 		Facts: slices.Concat(spec.Facts, spec.SnapshotFacts, spec.MembershipFacts, []sim.AnyFact{spec.Affirmed, spec.Matched}),
 		Boot:  func(env *sim.Env) sim.Node { return &puppet{env, story} },
@@ -55,7 +55,7 @@ func tell(property string, story ...line) (*sim.Result, error) {
 		}
 		s.Steps = append(s.Steps, step)
 	}
-	return sim.Run(p, s, sim.Options{})
+	return sim.Run(p, s, sim.RunOptions{})
 }
 
 func report[F any](node sim.NodeID, fact *sim.Fact[F], details F) line {

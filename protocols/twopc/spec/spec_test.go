@@ -54,7 +54,7 @@ func play(story []line, steps ...sim.Step) *sim.Result {
 	}
 	s := sim.NewScenario(p)
 	s.Workload.Clients, s.Duration, s.Steps = 0, 10*time.Second, steps
-	result, err := sim.Run(p, s, sim.Options{})
+	result, err := sim.Run(p, s, sim.RunOptions{})
 	if err != nil {
 		panic(err)
 	}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/simrun/simrun/search"
+	"github.com/simrun/simrun/sim"
+)
+
+// Version is that of the format of a sweep's report, which merge reads back.
+const Version = 1
+
+// Sweep is the JSON form of a sweep.
+type Sweep struct {
+	Version  int    `json:"version"`
+	Protocol string `json:"protocol"`
+	Target   string `json:"target"`
+	Replay   string `json:"replay"` // the command that runs a seed, less its --seed
+	// Setup is a hash of the target and its overrides. Shards of one sweep have the same.
+	Setup string       `json:"setup"`
+	Seeds search.Seeds `json:"seeds"`
+	// Complete is false if an interruption or --for left seeds out.
+	Complete    bool `json:"complete"`
+	Interrupted bool `json:"interrupted"`
+	search.Summary
+	Warnings []string `json:"warnings"`
+}
+
+// Passed reports whether no run failed or was inconclusive.
+func (s *Sweep) Passed() bool { return s.Failed+s.Inconclusive == 0 }
+
+// Text describes the sweep: its verdict, what its runs held, and which facts they reached.
+func (s *Sweep) Text() string {
+	var text strings.Builder
+	for _, undecided := range s.InconclusiveRuns {
+		fmt.Fprintf(&text, "seed %d: inconclusive\n%s", undecided.Seed, indent(undecided.Reason, "  "))
+	}
+	verdict := "all passed"
+	if !s.Passed() {
+		verdict = fmt.Sprintf("%s failed, %s inconclusive", Number(s.Failed), Number(s.Inconclusive))
+	}
+	fmt.Fprintf(&text, "%s: %s, %s\n", s.Target, Count(s.Runs, "run"), verdict)
+	if s.Failed > 1 {
+		text.WriteString(row("failures", s.failuresByProperty()))
+	}
+	var reached, never []string
+	for _, name := range slices.Sorted(maps.Keys(s.Facts)) {
+		if runs := s.Facts[name]; runs == 0 {
+			never = append(never, name)
+		} else {
+			reached = append(reached, name+" "+percentage(runs, s.Runs))
+		}
+	}
+	text.WriteString(statsText(s.Stats) + row("reached", reached) + row("never", never) + row("fingerprint", []string{s.Fingerprint.String()}))
+	return text.String() + warningLines(s.Warnings)
+}
+
+func (s *Sweep) failuresByProperty() []string {
+	counts := map[string]int{}
+	for _, failure := range s.Failures {
+		counts[failure.Property]++
+	}
+	var parts []string
+	for _, property := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, property+" "+Number(counts[property]))
+	}
+	return parts
+}
+
+func percentage(part, whole int) string {
+	if share := 100 * part / whole; share > 0 {
+		return fmt.Sprintf("%d%%", share)
+	}
+	return "in " + Count(part, "run")
+}
+
+// runsToWarn is how long a sweep must be before a fact that it never reached is worth a warning.
+const runsToWarn = 20
+
+// IdleMonitors warns of each monitor that watches a fact which no run of a sweep reported: what
+// it passes, it may not have checked. A template that fixes options or has no chaos may well rule
+// a fact out, so then only facts that the protocol does not even declare are warned of.
+func IdleMonitors(p *sim.Protocol, template *sim.Scenario, summary *search.Summary) []string {
+	warnings := []string{}
+	example, err := search.Generate(p, template, 1)
+	if err != nil || summary.Failed > 0 || summary.Runs < runsToWarn {
+		return warnings
+	}
+	config, err := sim.Configure(p, example)
+	if err != nil {
+		return warnings
+	}
+	narrowed := template.Chaos == nil || len(template.Options) > 0
+	excused := func(fact string) bool {
+		runs, declared := summary.Facts[fact]
+		return runs > 0 || declared && narrowed
+	}
+	for _, monitor := range p.Monitors {
+		missing := slices.DeleteFunc(monitor.Needs(config), excused)
+		if slices.Sort(missing); len(missing) > 0 && monitor.Property != "" {
+			warnings = append(warnings, fmt.Sprintf("the %s monitor needs %s, which no run reported; it may have checked nothing",
+				monitor.Property, strings.Join(slices.Compact(missing), " and ")))
+		}
+	}
+	return warnings
+}
