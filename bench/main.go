@@ -4,7 +4,7 @@
 //
 //	go run ./bench NAME...
 //
-// All figures are CPU time on one thread, and ratios are between things measured in the same run.
+// Figures are CPU time on one thread unless they say otherwise, and ratios are between things measured in the same run.
 package main
 
 import (
@@ -32,6 +32,9 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"steady", "writes per CPU-second, against etcd's Raft in a bare loop", steady},
 	{"engine", "the cost of an event, against the least that one can cost", engine},
+	{"cores", "a sweep on two cores against one, by the wall clock", cores},
+	{"tenfold", "the cost of ten times the operations, the duration or the seeds", tenfold},
+	{"nodes", "the cost of an event among 101 Raft nodes, against 5", manyNodes},
 	{"sweeps", "each protocol's runs under chaos, and its speed against Raft's", sweeps},
 	{"shrink", "how small failures get, and how fast", shrink},
 	{"zoo", "how soon each known bug is caught, and by what", zoo},
@@ -99,4 +102,9 @@ func open(target string, overrides scenarios.Overrides) (search.Searcher, *sim.S
 
 func heading(columns ...string) {
 	fmt.Printf("| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}
+
+// spread words the median and the range of some ratios as two cells.
+func spread(ratios []float64) string {
+	return fmt.Sprintf("%.2f | %.2f to %.2f", median(ratios), slices.Min(ratios), slices.Max(ratios))
 }

@@ -4,13 +4,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
 	"time"
 
@@ -27,41 +25,23 @@ const (
 	steadyWrites = 50_000
 )
 
-// build compiles commands into a new folder.
-func build(packages ...string) (folder string) {
-	folder = must(os.MkdirTemp("", "simrun-bench"))
-	command := exec.Command("go", append([]string{"build", "-o", folder}, packages...)...)
-	command.Stderr = os.Stderr
-	must(0, command.Run())
-	return folder
-}
-
-// timed runs a command on one thread, reads its JSON, and returns its CPU seconds.
-func timed(result any, program string, args ...string) float64 {
-	command := exec.Command(program, args...)
-	command.Env, command.Stderr = append(os.Environ(), "GOMAXPROCS=1"), os.Stderr
-	must(0, json.Unmarshal(must(command.Output()), result))
-	return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
-}
-
 func steady() {
 	folder := build("./cmd/simrun", "./bench/etcdloop")
-	defer func() { _ = os.RemoveAll(folder) }()
+	defer folder.remove()
 	heading("Protocol", "Writes per CPU-second", "Against the bare loop", "Range", "Messages a write")
 	for _, protocol := range []string{"raft", "etcd-raft"} {
 		var ours report.Run
 		var ratios, seconds []float64
 		for range pairs {
-			var theirs struct{}
-			theirSeconds := timed(&theirs, filepath.Join(folder, "etcdloop"), "-writes", fmt.Sprint(steadyWrites))
-			seconds = append(seconds, timed(&ours, filepath.Join(folder, "simrun"), "run", "bench/steady.yaml", "--protocol", protocol, "--json"))
+			theirSeconds := folder.measure(1, new(struct{}), "etcdloop", "-writes", fmt.Sprint(steadyWrites)).cpuSeconds
+			seconds = append(seconds, folder.measure(1, &ours, "simrun", "run", "bench/steady.yaml", "--protocol", protocol, "--json").cpuSeconds)
 			ratios = append(ratios, theirSeconds/seconds[len(seconds)-1])
 		}
 		if ours.Stats.OpsOK < steadyWrites {
 			log.Fatalf("%s did only %d writes", protocol, ours.Stats.OpsOK)
 		}
-		fmt.Printf("| `%s` | %s | %.2f | %.2f to %.2f | %.1f |\n", protocol, report.Number(int(steadyWrites/median(seconds))/100*100),
-			median(ratios), slices.Min(ratios), slices.Max(ratios), float64(ours.Stats.Messages)/steadyWrites)
+		fmt.Printf("| `%s` | %s | %s | %.1f |\n", protocol, report.Number(int(steadyWrites/median(seconds))/100*100),
+			spread(ratios), float64(ours.Stats.Messages)/steadyWrites)
 	}
 }
 
@@ -75,7 +55,7 @@ func (b bouncer) Receive(_ sim.NodeID, msg sim.Message) {
 
 func engine() {
 	folder := build("./bench/floor")
-	defer func() { _ = os.RemoveAll(folder) }()
+	defer folder.remove()
 	p := &sim.Protocol{Name: "bounce", Workload: kv.Workload, Boot: func(env *sim.Env) sim.Node {
 		for range 10 {
 			bouncer{env}.Receive(0, new([8]uint64))
@@ -85,17 +65,20 @@ func engine() {
 	s := sim.NewScenario(p)
 	s.Nodes.Total, s.Workload.Clients, s.Settle, s.Duration = 5, 0, 0, 5*time.Minute
 	var ours, ratios []float64
+	var result *sim.Result
+	var before, after runtime.MemStats
 	for range pairs {
 		var floor struct {
 			Cost float64 `json:"ns_per_event"`
 		}
-		timed(&floor, filepath.Join(folder, "floor"), "-events", "5000000")
-		var result *sim.Result
+		folder.measure(1, &floor, "floor", "-events", "5000000")
+		runtime.ReadMemStats(&before)
 		cost := 1e9 * cpuSeconds(func() { result = must(sim.Run(p, s, sim.RunOptions{})) }) / float64(result.Stats.Events)
+		runtime.ReadMemStats(&after)
 		ours, ratios = append(ours, cost), append(ratios, cost/floor.Cost)
 	}
-	heading("Nanoseconds an event", "Against the floor")
-	fmt.Printf("| %.0f | %.2f |\n", median(ours), median(ratios))
+	heading("Nanoseconds an event", "Against the floor", "Range", "Events", "Allocations, with setting up")
+	fmt.Printf("| %.0f | %s | %s | %d |\n", median(ours), spread(ratios), report.Number(result.Stats.Events), after.Mallocs-before.Mallocs)
 }
 
 func sweeps() {
