@@ -2,6 +2,7 @@
 package scenarios
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -116,8 +117,11 @@ func load(data []byte) (*yaml.Node, error) {
 	var document yaml.Node
 	err := yaml.Load(data, &document)
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok && syntax.Mark.Line > 0 {
-		return nil, &lineError{line: syntax.Mark.Line, err: fmt.Errorf(
-			"not valid YAML: %s; check the indentation (spaces, no tabs), the brackets, and that text with a colon is in quotes", syntax.Message)}
+		fix := "check the indentation (spaces, no tabs), the brackets, and that text with a colon is in quotes"
+		if before, _, found := bytes.Cut(data, []byte("\u00a0")); found {
+			fix = fmt.Sprintf("line %d has a non-breaking space, as text from a web page may: type a plain one, and %s", 1+bytes.Count(before, []byte("\n")), fix)
+		}
+		return nil, &lineError{line: syntax.Mark.Line, err: fmt.Errorf("not valid YAML: %s; %s", syntax.Message, fix)}
 	}
 	switch {
 	case err != nil && !strings.Contains(err.Error(), "no documents"):

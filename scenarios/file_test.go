@@ -74,6 +74,7 @@ func TestMistakesNameTheLineTheCauseAndTheFix(t *testing.T) {
 		"network:\n  loss: 5":                                          `s.yaml:3: network.loss: "5" is not a chance`,
 		"network: {loss:5%}":                                           `put a space after "loss:"`,
 		"network:\n\tloss: 5%":                                         "s.yaml:3: not valid YAML",
+		"nodes:\u00a05\nseed: 1":                                       "line 2 has a non-breaking space",
 		"network: {delay: 5ms..1ms}":                                   "runs backwards",
 		"options: {synk: true}":                                        `s.yaml:2: options.synk: unknown option "synk"; did you mean "sync"?`,
 		"chaos: all\noptions: {sync: maybe}":                           `s.yaml:3: options.sync: "maybe" is neither true nor false`,

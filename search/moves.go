@@ -54,9 +54,18 @@ var moves = []move{
 
 func (g *generator) lasting(action sim.Action) []sim.Step {
 	if g.lanes == nil && g.percent(7) {
-		return []sim.Step{{Do: action}} // until settling
+		return g.forGood(action)
 	}
 	return []sim.Step{{Do: action, For: g.length()}}
+}
+
+// forGood lasts until settling. In a long run such faults would pile up until nothing worked, so
+// there it lasts as long as a usual run.
+func (g *generator) forGood(action sim.Action) []sim.Step {
+	if g.stretch > 1 {
+		return []sim.Step{{Do: action, For: g.periods(periodsPerRun, 1)}}
+	}
+	return []sim.Step{{Do: action}}
 }
 
 // length is mostly around the time that a cluster needs to notice a fault and work around it.
@@ -120,8 +129,7 @@ func (g *generator) bounce() []sim.Step {
 	return []sim.Step{{Do: sim.Crash{g.victim()}, For: pick(g, clock.Tick, g.moment())}}
 }
 
-// kill crashes a node for good.
-func (g *generator) kill() []sim.Step { return []sim.Step{{Do: sim.Crash{g.victim()}}} }
+func (g *generator) kill() []sim.Step { return g.forGood(sim.Crash{g.victim()}) }
 
 func (g *generator) powerCut() []sim.Step {
 	victims := sim.Targets{sim.AllNodes}

@@ -17,6 +17,7 @@ const (
 type plot struct {
 	period  time.Duration // the protocol's timeout
 	horizon time.Duration // until when faults begin
+	stretch int           // how many usual runs fit before the horizon
 	moves   []move        // this run's repertoire
 	heavy   []move        // those of it that take nodes away
 	cues    []sim.Trigger // what this run's faults may wait for
@@ -38,7 +39,8 @@ func (g *generator) drawSteps() {
 	if limit := g.template.Chaos.Down; limit != nil {
 		g.lanes = make([]time.Duration, *limit)
 	}
-	episodes := int(min(episodesPerRun*max(1, g.horizon/g.periods(periodsPerRun, 1)), mostEpisodes))
+	g.stretch = int(min(max(1, g.horizon/g.periods(periodsPerRun, 1)), mostEpisodes))
+	episodes := min(episodesPerRun*g.stretch, mostEpisodes)
 	switch style := g.IntN(100); {
 	case len(g.moves) == 0:
 	case style < 30 || g.lanes != nil || len(g.heavy) == 0:
@@ -191,7 +193,7 @@ func (g *generator) drawEpisode() {
 		return
 	}
 	cue := pick(g, g.cues...)
-	if g.percent(65) {
+	if g.percent(65) || g.stretch > 1 {
 		cue.Since = g.between(0, g.horizon*3/4)
 	}
 	g.cue = &cue

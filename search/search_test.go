@@ -71,6 +71,12 @@ func TestChaosDrawsOnlyItsKindsAndEachOften(t *testing.T) {
 	}
 }
 
+func TestFaultsDoNotPileUpInALongRun(t *testing.T) {
+	summary := sweep(t, "chaos: [crash, partition]\nduration: 2m\nworkload: {think: 100ms}", search.Plan{Seeds: search.Seeds{First: 1, Last: 10}})
+	assert.Zero(t, summary.Failed)
+	assert.Greater(t, summary.Stats.OpsOK, 2*summary.Stats.OpsUnknown)
+}
+
 func TestLimitsBoundHowManyNodesAreAway(t *testing.T) {
 	most := 0
 	for seed := range uint64(200) {

@@ -14,6 +14,9 @@ const (
 	opsAlone    = 4
 )
 
+// mostUnasked ends a run that only its duration bounds, before its history takes a gigabyte.
+const mostUnasked = 1_000_000
+
 // load hands out the operations of the random clients.
 type load struct {
 	run     *run
@@ -78,8 +81,8 @@ func (l *load) next(c *client) (job, bool) {
 	if !l.drives(c) || l.mustWait(c) {
 		return job{}, false
 	}
-	if l.issued == MaxOps {
-		l.run.giveUp(fmt.Sprintf("the run reached the limit of %d operations; shorten its duration or set workload.ops", MaxOps))
+	if l.issued == mostUnasked && l.run.scenario.Workload.Ops == 0 {
+		l.run.giveUp(fmt.Sprintf("the run reached the limit of %d operations; shorten its duration or set workload.ops", mostUnasked))
 		return job{}, false
 	}
 	l.busy++

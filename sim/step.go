@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -69,13 +70,20 @@ func (r *run) armSteps() {
 			r.onDeliver = append(r.onDeliver, &trigger{Trigger: when, step: i, name: name})
 		}
 	}
+	// In this order, a long run need not look at the many triggers whose time has not come.
+	for _, triggers := range [][]*trigger{r.onFact, r.onRole, r.onSend, r.onDeliver} {
+		slices.SortStableFunc(triggers, func(a, b *trigger) int { return cmp.Compare(a.Since, b.Since) })
+	}
 }
 
 // pull offers something that happened to a list of triggers. Value is called only if needed.
 func (r *run) pull(triggers *[]*trigger, name string, from, to NodeID, by cause, value func() any) {
 	var due []*trigger
 	for _, t := range *triggers {
-		if t.name != name || r.now < t.Since || !r.matches(t.Node, from) || !r.matches(t.From, from) || !r.matches(t.To, to) {
+		if r.now < t.Since {
+			break
+		}
+		if t.name != name || !r.matches(t.Node, from) || !r.matches(t.From, from) || !r.matches(t.To, to) {
 			continue
 		}
 		if len(t.Where) > 0 && !r.hasFields(t, value()) {
@@ -89,6 +97,7 @@ func (r *run) pull(triggers *[]*trigger, name string, from, to NodeID, by cause,
 		return
 	}
 	*triggers = slices.DeleteFunc(*triggers, func(t *trigger) bool { return slices.Contains(due, t) })
+	slices.SortFunc(due, func(a, b *trigger) int { return a.step - b.step })
 	for _, t := range due {
 		r.steps[t.step].cause = by
 		if after := r.scenario.Steps[t.step].After; after > 0 {

@@ -217,7 +217,7 @@ test("a run too long to draw is shown around its violation, and says so", async 
   const { violation } = rig.run("simrun", "run", "long.json", "--html", "long.html");
   const page = await open(t, rig.url("long.html"));
   assert.match(await text(page, ".window"), /too long to draw/);
-  assert.ok(Math.abs((await seconds(page)) - violation.seconds) < 0.001);
+  assert.ok(Math.abs((await seconds(page)) - violation.time / 1e9) < 0.001);
   await press(page, "Home");
   assert.ok((await seconds(page)) > 10);
   assert.equal((await leaders(page)).length, 1);
