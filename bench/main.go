@@ -41,6 +41,7 @@ var benchmarks = []benchmark{
 	{"rates", "how often each known bug is caught, for tuning the generator", rates},
 	{"history", "the cost of checking a recorded history, as it grows tenfold", longHistory},
 	{"viewer", "how fast a long run opens and scrubs (needs Node.js, Chromium, and npm ci in internal/view)", viewer},
+	{"profile", "records the command's default.pgo anew (use go run -trimpath)", profile},
 }
 
 func main() {
