@@ -50,9 +50,14 @@ func tenfold() {
 		var small, large cost
 		var ratios []float64
 		for range scalePairs {
-			small = folder.measure(1, new(struct{}), "simrun", append(row.command(row.size), "--json")...)
+			// Ten small runs take as long as the large one, and so meet as much of the machine's noise.
+			total := 0.0
+			for range 10 {
+				small = folder.measure(1, new(struct{}), "simrun", append(row.command(row.size), "--json")...)
+				total += small.cpuSeconds
+			}
 			large = folder.measure(1, new(struct{}), "simrun", append(row.command(10*row.size), "--json")...)
-			ratios = append(ratios, large.cpuSeconds/small.cpuSeconds)
+			ratios = append(ratios, 10*large.cpuSeconds/total)
 		}
 		fmt.Printf("| %s | %s | %s | %d → %d MB |\n", row.what, report.Number(row.size), spread(ratios), small.peakMegabytes, large.peakMegabytes)
 	}
