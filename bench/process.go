@@ -38,7 +38,7 @@ func (s scratch) write(name, text string) string {
 // cost is what a whole process took.
 type cost struct {
 	cpuSeconds, wallSeconds float64
-	peakMegabytes           int
+	peakMegabytes           int // Linux reports no less than this process has, so measure memory first
 }
 
 // measure runs a command on that many threads, and reads its JSON into result.

@@ -114,7 +114,7 @@ func uniformFaults(p *sim.Protocol) func(*sim.Scenario) {
 		someTime := func(most time.Duration) time.Duration { return time.Duration(1+stream.IntN(1000)) * (most / 1000) }
 		var steps []sim.Step
 		for _, step := range s.Steps {
-			if _, isCommand := step.Do.(sim.Act); isCommand {
+			if _, isAction := step.Do.(sim.Act); isAction {
 				steps = append(steps, sim.Step{At: someTime(s.Duration), Do: step.Do})
 			}
 		}

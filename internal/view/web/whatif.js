@@ -113,7 +113,7 @@ export class WhatIf {
 
   askAction() {
     const fields = [labelled("action", menu("action", this.controls.actions ?? [])), textField("arg", "", "such as n4")];
-    ask(`Give ${this.player.target} a command`, fields, (values) =>
+    ask(`Have ${this.player.target} take an action`, fields, (values) =>
       this.onTarget((node) => ({ act: { node, ...typed(values, ["action", "arg"]) } })),
     );
   }
