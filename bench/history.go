@@ -21,13 +21,11 @@ func longHistory() {
 			scenario += fmt.Sprintf("  - {at: %ds, crash: leader, for: 1s}\n", second)
 		}
 		folder.measure(1, new(struct{}), "simrun", "run", folder.write("long.yaml", scenario), "--history", recorded, "--json")
-		var times []float64
-		peak := 0
-		for range max(1, 500_000/ops) { // a short measurement is noisier
+		seconds, peak, times := 0.0, 0, 1_000_000/ops // as long in all for either size, to meet as much noise
+		for range times {
 			spent := folder.measure(1, new(struct{}), "simrun", "check", recorded, "--json")
-			times, peak = append(times, spent.cpuSeconds), max(peak, spent.peakMegabytes)
+			seconds, peak = seconds+spent.cpuSeconds/float64(times), max(peak, spent.peakMegabytes)
 		}
-		seconds := median(times)
 		if first == 0 {
 			first = seconds
 		}

@@ -42,6 +42,10 @@ func refuseEarly(r io.Reader) error {
 	case info.Size() > mostBytes:
 		return errTooLarge
 	}
+	var braces braceCounter // each entry has one, and they are far quicker to count
+	if _, err := io.Copy(&braces, io.NewSectionReader(file, 0, mostBytes)); err != nil || braces <= mostEntries {
+		return err
+	}
 	for split := newSplitter(io.NewSectionReader(file, 0, mostBytes)); ; {
 		if _, _, err := split.next(); errors.Is(err, io.EOF) {
 			return nil
@@ -49,6 +53,13 @@ func refuseEarly(r io.Reader) error {
 			return err
 		}
 	}
+}
+
+type braceCounter int
+
+func (c *braceCounter) Write(data []byte) (int, error) {
+	*c += braceCounter(bytes.Count(data, []byte("{")))
+	return len(data), nil
 }
 
 // splitter finds the top-level maps of JSON Lines, a JSON array or EDN, and the line of each. The
