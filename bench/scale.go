@@ -31,10 +31,20 @@ func tenfold() {
 	defer folder.remove()
 	run := func(scenario string) func(int) []string {
 		return func(size int) []string {
-			return []string{"run", folder.write("grown.yaml", "protocol: raft\nnodes: 5\n"+fmt.Sprintf(scenario, size))}
+			return []string{"run", folder.write(fmt.Sprint(size, ".yaml"), "protocol: raft\nnodes: 5\n"+fmt.Sprintf(scenario, size))}
 		}
 	}
-	heading("Ten times the", "From", "CPU", "Range", "Peak memory")
+	// Raft records the history, with ten clients on 100 keys and a crash now and then.
+	check := func(ops int) []string {
+		scenario := fmt.Sprintf("protocol: raft\nworkload: {clients: 10, keys: 100, ops: %d, retries: 0}\nsteps:\n", ops)
+		for second := 20; second < ops/1000; second += 20 {
+			scenario += fmt.Sprintf("  - {at: %ds, crash: leader, for: 1s}\n", second)
+		}
+		recorded := folder.path(fmt.Sprint(ops, ".jsonl"))
+		folder.measure(1, new(struct{}), "simrun", "run", folder.write("recorder.yaml", scenario), "--history", recorded, "--json")
+		return []string{"check", recorded}
+	}
+	heading("Ten times the", "From", "CPU-seconds", "Times the CPU", "Range", "Peak memory")
 	for _, row := range []struct {
 		what    string
 		size    int
@@ -43,23 +53,25 @@ func tenfold() {
 		{"operations", 100_000, run("workload: {clients: 5, keys: 8, ops: %d}")},
 		{"seconds", 1000, run("duration: %ds\nnetwork: {loss: 1%%}\nworkload: {clients: 3, think: 50ms}")},
 		{"seeds", 2000, func(size int) []string { return []string{"sweep", "raft", "--seeds", fmt.Sprint(size)} }},
+		{"recorded operations", 100_000, check},
 	} {
 		if !wanted(row.what) {
 			continue
 		}
 		var small, large cost
-		var ratios []float64
+		var seconds, ratios []float64
+		smallArgs, largeArgs := append(row.command(row.size), "--json"), append(row.command(10*row.size), "--json")
 		for range scalePairs {
 			// Ten small runs take as long as the large one, and so meet as much of the machine's noise.
 			total := 0.0
 			for range 10 {
-				small = folder.measure(1, new(struct{}), "simrun", append(row.command(row.size), "--json")...)
+				small = folder.measure(1, new(struct{}), "simrun", smallArgs...)
 				total += small.cpuSeconds
 			}
-			large = folder.measure(1, new(struct{}), "simrun", append(row.command(10*row.size), "--json")...)
-			ratios = append(ratios, 10*large.cpuSeconds/total)
+			large = folder.measure(1, new(struct{}), "simrun", largeArgs...)
+			seconds, ratios = append(seconds, total/10), append(ratios, 10*large.cpuSeconds/total)
 		}
-		fmt.Printf("| %s | %s | %s | %d → %d MB |\n", row.what, report.Number(row.size), spread(ratios), small.peakMegabytes, large.peakMegabytes)
+		fmt.Printf("| %s | %s | %.2f | %s | %d → %d MB |\n", row.what, report.Number(row.size), median(seconds), spread(ratios), small.peakMegabytes, large.peakMegabytes)
 	}
 }
 
