@@ -95,19 +95,26 @@ func (s *search[S]) word(proof Proof) Finding {
 	if finding.Message == "" {
 		finding.Message = proof.String()
 	}
-	finding.Message += s.typeHint(proof.Culprit)
+	finding.Message += s.typeHint(proof)
 	return finding
 }
 
-// typeHint names what no sentence would show: that int64(1) is not 1.
-func (s *search[S]) typeHint(culprit *history.Op) string {
-	_, result := s.model.Apply(s.start, culprit.Input)
-	isWhole := func(v reflect.Value) bool { return v.CanInt() || v.CanUint() }
-	want, got := reflect.ValueOf(result.Value), reflect.ValueOf(culprit.Result.Value)
-	if !isWhole(want) || !isWhole(got) || want.Type() == got.Type() {
-		return ""
+// typeHint names what no sentence would show: that int64(1) and float64(1) are not 1.
+func (s *search[S]) typeHint(proof Proof) string {
+	got, state := proof.Culprit.Result.Value, s.model.Initial
+	for _, op := range proof.All {
+		_, result := s.model.Apply(state, proof.Culprit.Input)
+		if want := result.Value; isNumber(want) && isNumber(got) && reflect.TypeOf(want) != reflect.TypeOf(got) && fmt.Sprint(want) == fmt.Sprint(got) {
+			return fmt.Sprintf("; the answer has the type %T, and the model's has %T", got, want)
+		}
+		state, _ = s.model.Apply(state, op.Input)
 	}
-	return fmt.Sprintf("; the answer has the type %v, and the model's has %v", got.Type(), want.Type())
+	return ""
+}
+
+func isNumber(value any) bool {
+	v := reflect.ValueOf(value)
+	return v.CanInt() || v.CanUint() || v.CanFloat()
 }
 
 // String is the general wording, which needs to know nothing of the model.

@@ -109,9 +109,10 @@ A TARGET is a protocol (under all kinds of fault), a lesson's name, or a scenari
 			"run "+protocol+" --seed 42 --trace -", "and read what happened",
 			"describe "+protocol, "its options, messages, facts and checks",
 			"view", "the lessons, in the browser"),
-		Version:       thisVersion().text(a.name),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:           thisVersion().text(a.name),
+		PersistentPreRunE: checkOutputs,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else, on standard output")
 	root.SetVersionTemplate("{{.Version}}")

@@ -97,7 +97,9 @@ func (a *app) contender(word string, c compare.Comparison, f *compareFlags) (*ta
 	if flags.protocol = cmp.Or(flags.protocol, p.Name); f.scenario != "" {
 		return a.open(f.scenario, &flags)
 	}
-	return a.openWith(&flags, func(reader scenarios.Reader) (*scenarios.File, error) { return reader.Parse(word, []byte(c.Scenario)) })
+	return a.openWith(&flags, func(reader scenarios.Reader) (*scenarios.File, error) {
+		return reader.Parse(word+" under the built-in scenario", []byte(c.Scenario))
+	})
 }
 
 func (a *app) compare(ctx context.Context, args []string, f *compareFlags) error {

@@ -75,6 +75,9 @@ func (a *app) run(ctx context.Context, name string, f *runFlags) error {
 		a.writeHTML(ctx, f.html, t, trial.Scenario))
 	result := trial.Result
 	a.setExitCode(result.Failure != nil, !result.Passed())
+	if warning, unanswered := report.NoAnswer(result.Stats); unanswered && result.Passed() && !s.HasExpectations() {
+		t.note(a, warning)
+	}
 	summary := report.NewRun(trial.Scenario, result)
 	summary.Notes = append(summary.Notes, t.notes...)
 	text := report.RunText(trial.Scenario, result)

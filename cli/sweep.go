@@ -125,7 +125,9 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 
 	bar := a.newProgress(plan)
 	found := &findings{app: a, target: t, flags: f, files: map[uint64]string{}}
+	doubts := report.NewDoubts(t.Protocol, t.Scenario)
 	plan.Each = func(o *search.Trial) {
+		doubts.Add(o.Result)
 		if bar.count(); o.Result.Failure != nil {
 			bar.clear()
 			found.add(o)
@@ -144,7 +146,7 @@ func (a *app) sweep(ctx context.Context, name string, f *sweepFlags) error {
 		// The first seed's scenario is in the hash so that programs with different generators differ.
 		Setup:    fmt.Sprintf("%.8x", sha256.Sum256([]byte(dump.Fields(t.Scenario)+dump.Fields(example)))),
 		Complete: stopped == nil && (uint64(summary.Runs) == plan.Seeds.Count() || summary.Failed > 0 && !plan.KeepGoing),
-		Warnings: report.IdleMonitors(t.Protocol, t.Scenario, summary),
+		Warnings: doubts.Warnings(summary),
 	}
 	if err := a.answerSweep(result, f.junit); err != nil {
 		return err

@@ -82,7 +82,7 @@ func (a *app) openWith(flags *targetFlags, read func(scenarios.Reader) (*scenari
 	}
 	if len(flags.Set)+len(flags.Bugs) > 0 && file.Scenario.HasExpectations() {
 		file.Scenario = file.Scenario.WithoutExpectations()
-		t.note(a, "--set and --bug change the story, so the expectations of "+file.Name+" are dropped")
+		t.note(a, "another option or a bug changes the story, so the expectations of "+file.Name+" are dropped")
 	}
 	if flags.seed != "" {
 		seed, err := search.ParseSeed(flags.seed)

@@ -144,7 +144,11 @@ func encode(v reflect.Value) *yaml.Node {
 	case reflect.Bool:
 		return plain(strconv.FormatBool(v.Bool()))
 	case reflect.Float32, reflect.Float64:
-		return plain(strconv.FormatFloat(v.Float(), 'g', -1, 64))
+		number := strconv.FormatFloat(v.Float(), 'g', -1, 64)
+		if strings.Trim(number, "-0123456789") == "" {
+			number += ".0" // or a field of type any would read it as an int
+		}
+		return plain(number)
 	default:
 		return plain(fmt.Sprintf("%d", v.Interface()))
 	}
@@ -209,6 +213,7 @@ func encodeStep(step sim.Step) *yaml.Node {
 		put(mapping, name, encode(v))
 	}
 	optional("for", step.For)
+	optional("optional", step.Optional)
 	if step.Note != "" || step.Do == nil {
 		put(mapping, "note", text(step.Note))
 	}

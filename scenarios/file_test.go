@@ -94,6 +94,7 @@ func TestMistakesNameTheLineTheCauseAndTheFix(t *testing.T) {
 		"steps: [{at: 1s, crash: n1, pause: n2}]":                      "has crash and pause",
 		"steps: [{at: 1s, restart: n1, for: 1s}]":                      "nothing to undo",
 		"steps: [{at: 1s, partition: [n1, n2]}]":                       "a list of groups",
+		"steps: [{at: 1s, drop: {from: []}}]":                          "nobody is named",
 		"steps: [{at: 1s, drop: {chance: 0%}}]":                        "zero would match no message",
 		"steps: [{at: 1s, slow: {to: n1}}]":                            "slow needs a delay",
 		"steps: [{at: 1s, drop: {type: Beet}}]":                        `did you mean "Beat"?`,

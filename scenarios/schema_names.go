@@ -130,6 +130,7 @@ var meanings = map[string]string{
 	"workload.retries": "how often a request is sent again after silence",
 	"steps.after":      "a delay between the trigger and the action",
 	"steps.for":        "undoes this step alone, this much later",
+	"steps.optional":   "the step may stay idle although the file has expect",
 	"steps.via":        "sends the request once, to this node",
 	"steps.crash":      "memory and timers are gone, and perhaps unsynced writes",
 	"steps.pause":      "messages and timers queue, and clocks run on",

@@ -32,7 +32,7 @@ var requestKeys = []string{"client", "via", "expect", "returns"}
 // stepKeys is every key of a step but the names of operations. An operation whose name is among
 // them can be written only under do.
 var stepKeys = func() []string {
-	keys := append([]string{"at", "when", "after", "for", "note", "do"}, requestKeys...)
+	keys := append([]string{"at", "when", "after", "for", "optional", "note", "do"}, requestKeys...)
 	for _, action := range actions {
 		keys = append(keys, action.name)
 	}
@@ -63,7 +63,7 @@ func (d *decoder) step(node *yaml.Node, path string, step *sim.Step) error {
 		}
 		return nil
 	}
-	if err := cmp.Or(read("at", &step.At), read("after", &step.After), read("for", &step.For), read("note", &step.Note)); err != nil {
+	if err := cmp.Or(read("at", &step.At), read("after", &step.After), read("for", &step.For), read("optional", &step.Optional), read("note", &step.Note)); err != nil {
 		return err
 	}
 	if e, ok := stated["for"]; ok && step.For == 0 {
@@ -150,6 +150,12 @@ func (d *decoder) fault(node *yaml.Node, path string, example sim.Action) (sim.A
 			if _, stated := d.lines[join(path, key)]; stated && []int{traffic.Count, traffic.Nth, int(traffic.Chance)}[i] == 0 {
 				err = errorAt(node, join(path, key), errors.New("zero would match no message; raise it, or remove the step"))
 			}
+		}
+	}
+	for _, end := range []string{"From", "To"} {
+		inner := join(path, strings.ToLower(end))
+		if _, stated := d.lines[inner]; stated && err == nil && value.FieldByName(end).Len() == 0 {
+			err = errorAt(node, inner, errors.New("nobody is named; write one such as n1, or any"))
 		}
 	}
 	if _, isPartition := example.(sim.Partition); isPartition && err == nil &&

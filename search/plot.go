@@ -222,6 +222,7 @@ func (g *generator) add(start sim.Step, steps []sim.Step) {
 		} else {
 			step.When = &sim.Trigger{Previous: true}
 		}
+		step.Optional = g.scenario.Expect != nil
 		if len(g.scenario.Steps) < sim.MaxSteps {
 			g.scenario.Steps = append(g.scenario.Steps, step)
 		}

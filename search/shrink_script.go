@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/history"
+	"github.com/simrun/simrun/internal/roundtrip"
 	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/sim"
 )
@@ -35,6 +36,9 @@ func (k *shrinker) scriptClients() {
 		if e.Step < 0 && e.At <= end && e.Node.Number() <= clients {
 			requests = append(requests, sim.Step{At: e.At, Do: sim.Call{Client: e.Node, Op: e.Value}})
 		}
+	}
+	if roundtrip.Check(k.Protocol, requests) != nil {
+		return // random clients replay all the same
 	}
 	script := func(s *sim.Scenario) {
 		if s.Workload.Ops > 0 {

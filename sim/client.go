@@ -227,12 +227,16 @@ func (c *client) receive(from NodeID, msg Message) {
 			c.follow(from, m.Hint)
 		}
 	default:
-		panic(fmt.Sprintf("%v sent %s to the client %v; answer clients with Reply or Refuse", from, kindOf(msg), c.id))
+		c.run.fail(Panic, fmt.Sprintf("%v sent %s to the client %v; answer clients with Reply or Refuse", from, kindOf(msg), c.id))
 	}
 }
 
 func (c *client) follow(from, hint NodeID) {
 	r := c.run
+	// Held to a model that it never promised, a protocol owes no answer from this very node.
+	if c.job.origin == probing && r.config.Consistency() != r.config.Promise() {
+		c.job.via = 0
+	}
 	if hint > 0 && int(hint) <= len(r.nodes) && hint != from && c.hops < mostHops && c.job.via == 0 {
 		c.hops++
 		c.sendTo(hint)

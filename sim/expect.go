@@ -18,8 +18,8 @@ import (
 // NoViolation is what [Expectation.Violation] says when every check should hold.
 const NoViolation = "none"
 
-// Expectation is what a scenario asserts about its run. With one, every step must also fire and
-// find its target.
+// Expectation is what a scenario asserts about its run. With one, every step that is not
+// optional must also fire and find its target.
 type Expectation struct {
 	Violation string // a property; empty is NoViolation
 	Facts     map[string]Bounds
@@ -78,6 +78,7 @@ func (s *Scenario) WithoutExpectations() *Scenario {
 	bare := s.Clone()
 	bare.Expect = nil
 	for i, step := range bare.Steps {
+		bare.Steps[i].Optional = false
 		if call, ok := step.Do.(Call); ok {
 			call.Expect, call.Returns = "", nil
 			bare.Steps[i].Do = call
@@ -129,7 +130,7 @@ func outOfBounds(expected map[string]Bounds, figures []Figure) (unmet []string) 
 func (r *run) unmetSteps() (unmet []string) {
 	for i, state := range r.steps {
 		call, _ := r.scenario.Steps[i].Do.(Call)
-		strict := r.scenario.Expect != nil || call.Expect != "" || call.Returns != nil
+		strict := r.scenario.Expect != nil && !r.scenario.Steps[i].Optional || call.Expect != "" || call.Returns != nil
 		problem := ""
 		switch {
 		case !strict:

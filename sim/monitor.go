@@ -38,6 +38,9 @@ type Watch struct {
 
 // Failf ends the run with a violation of the monitor's property.
 func (w *Watch) Failf(format string, args ...any) {
+	if w.property == "" {
+		panic("a monitor that can fail needs a Property; it says: " + fmt.Sprintf(format, args...))
+	}
 	w.run.fail(w.property, fmt.Sprintf(format, args...))
 }
 

@@ -168,6 +168,8 @@ type Step struct {
 	Do    Action
 	For   time.Duration // if set, the action is undone this much later
 	Note  string
+	// Optional lets the step stay idle although the scenario has an Expectation. Drawn steps are so.
+	Optional bool
 }
 
 // IsRequest reports whether the step has a client make a request.

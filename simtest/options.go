@@ -14,7 +14,7 @@ type Option func(*settings)
 type settings = harness.Settings
 
 // Seeds runs seeds 1 to count. The default is 1,000.
-func Seeds(count int) Option { return func(s *settings) { s.Seeds = uint64(max(count, 1)) } }
+func Seeds(count int) Option { return func(s *settings) { s.Seeds = uint64(max(count, 0)) } }
 
 // For stops the sweep after this much time, even if seeds are left.
 func For(budget time.Duration) Option { return func(s *settings) { s.Budget = budget } }

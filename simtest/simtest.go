@@ -8,19 +8,17 @@
 // The environment overrides what a test asks for, in every package at once:
 //
 //	SIMRUN_SEED                one seed, a range A..B, or random
-//	SIMRUN_SEEDS               how many seeds
+//	SIMRUN_SEEDS               how many seeds, from SIMRUN_SEED or else from 1
 //	SIMRUN_FOR                 a time budget for each sweep, such as 5m; without a count, seeds never run out
 //	SIMRUN_SCENARIO            a file to run in place of the sweep
 //	SIMRUN_TRACE               1 logs the timeline of a failure or a single run; all adds routine events
 //	SIMRUN_OUT                 where failures are saved; the default is simrun-out in the package's folder
 //	SIMRUN_ALLOW_INCONCLUSIVE  1 lets inconclusive runs pass
+//
+// With random seeds, pass -count=1: go test would otherwise repeat the last pass from its cache.
 package simtest
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +44,7 @@ func Sweep(t testing.TB, p *sim.Protocol, options ...Option) *search.Summary {
 	if runChosen(t, h) {
 		return search.NewSummary(p)
 	}
-	replayKept(h)
+	h.ReplayKept()
 	return mustPass(t, h, template(h))
 }
 
@@ -76,15 +74,19 @@ func Finds(t testing.TB, p *sim.Protocol, property string, options ...Option) *s
 func Run(t testing.TB, p *sim.Protocol, scenario string, options ...Option) *sim.Result {
 	t.Helper()
 	h := harness.New(t, p, harness.With(settings{Scenario: scenario}, options))
+	if h.Seeds != 0 || h.Budget != 0 {
+		t.Fatal("Run runs one seed, and takes neither Seeds nor For; for many, use Sweep with the option Scenario")
+	}
 	return h.RunFile(template(h), h.Rerun())
 }
 
 // Replay runs the protocol's scenarios under testdata as they are, which [Sweep] does first.
+// It fails the test if there is none.
 func Replay(t testing.TB, p *sim.Protocol, options ...Option) {
 	t.Helper()
 	h := harness.New(t, p, harness.With(settings{}, options))
-	if !runChosen(t, h) {
-		replayKept(h)
+	if !runChosen(t, h) && h.ReplayKept() == 0 {
+		t.Fatalf("there is no scenario of %s under testdata", p.Name)
 	}
 }
 
@@ -142,23 +144,4 @@ func runChosen(t testing.TB, h *harness.Harness) bool {
 		})
 	}
 	return asked
-}
-
-func replayKept(h *harness.Harness) {
-	h.T.Helper()
-	var paths []string
-	err := filepath.WalkDir("testdata", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
-			paths = append(paths, path)
-		}
-		return err
-	})
-	if !errors.Is(err, fs.ErrNotExist) {
-		h.Must(err)
-	}
-	for _, path := range paths {
-		if file := h.Read(path); file != nil {
-			h.RunFile(file, h.ReplayFile(path))
-		}
-	}
 }

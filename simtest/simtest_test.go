@@ -114,6 +114,7 @@ func TestTheEnvironmentChoosesSeeds(t *testing.T) {
 	for _, c := range []struct{ seed, seeds, want string }{
 		{"7", "", "1 run passed, from seed 7"}, {"5..9", "", "5 runs passed, from seed 5"}, {"", "12", "12 runs passed, from seed 1"},
 		{"random", "4", `4 runs passed, from seed \d{8,}`}, {"seven", "", `SIMRUN_SEED: "seven" is not a seed`},
+		{"7", "3", "3 runs passed, from seed 7"}, {"5..9", "3", "both say how many seeds"},
 	} {
 		t.Setenv("SIMRUN_SEED", c.seed)
 		t.Setenv("SIMRUN_SEEDS", c.seeds)
@@ -200,4 +201,72 @@ func TestAliasingInARareRunIsFoundByTheSampleOrByVerify(t *testing.T) {
 	}
 	assert.Equal(t, uint64(101), simtest.Finds(t, aliasesUnder(101), sim.Aliasing).Scenario.Seed)
 	assert.Equal(t, uint64(7), simtest.Finds(t, aliasesUnder(7), sim.Aliasing, simtest.Verify()).Scenario.Seed)
+}
+
+func TestWhatWouldRunNothingFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("notes.txt", []byte("no scenario"), 0o600))
+	for want, test := range map[string]func(testing.TB){
+		"a count from 1 up":           func(t testing.TB) { simtest.Sweep(t, register, simtest.Seeds(0)) },
+		"takes neither Seeds nor For": func(t testing.TB) { simtest.Run(t, register, "nodes: 1", simtest.Seeds(500)) },
+		"there is no scenario of toy": func(t testing.TB) { simtest.Replay(t, register) },
+		"the protocol is nil":         func(t testing.TB) { simtest.Sweep(t, nil) },
+	} {
+		log, failed := (&spy{TB: t}).run(test)
+		assert.True(t, failed, want)
+		assert.Contains(t, log, want)
+	}
+	t.Setenv("SIMRUN_SCENARIO", "notes.txt")
+	log, failed := sweep(t)
+	assert.True(t, failed)
+	assert.Contains(t, log, "notes.txt:1")
+}
+
+func TestALinkedTestdataIsReplayedAndOtherDataLeftAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("elsewhere", 0o700))
+	require.NoError(t, os.Symlink("elsewhere", "testdata"))
+	for name, text := range map[string]string{
+		"lines.json": "{\"process\":1}\n{\"process\":2}\n", "two.yaml": "kind: Job\n---\nkind: Pod\n", "typo.yaml": "protocol: toi",
+		"z.yaml": "expect: {violation: panic}",
+	} {
+		require.NoError(t, os.WriteFile("elsewhere/"+name, []byte(text), 0o600))
+	}
+	log, failed := sweep(t, simtest.Seeds(1))
+	assert.True(t, failed)
+	assert.Contains(t, log, `warning: testdata/typo.yaml is not run: its protocol is "toi"`)
+	assert.Contains(t, log, "expected a violation of panic")
+}
+
+type Add struct{ Amount any }
+
+func TestAnOperationThatAFileWouldChangeStillReplays(t *testing.T) {
+	t.Chdir(t.TempDir())
+	add := func(sum int64, op any) (int64, history.Result) {
+		amount, _ := op.(Add).Amount.(int64)
+		return sum + amount, history.OK(sum + amount)
+	}
+	addsRetriesAgain := &sim.Protocol{
+		Name: "counter", Groups: []sim.Group{{Name: "server", Default: 1, Least: 1, Most: 1}},
+		Workload: &sim.Workload{
+			Operations: []sim.Operation{sim.Op("add", 1, func(*sim.Draw) Add { return Add{int64(1)} }, sim.UntilAnswered)},
+			Model:      check.Model[int64]{Apply: add},
+		},
+		Boot: func(env *sim.Env) sim.Node {
+			var sum int64
+			return toy.Node(func(_ sim.NodeID, msg sim.Message) {
+				var result history.Result
+				sum, result = add(sum, msg.(*sim.Request).Op)
+				env.Reply(msg.(*sim.Request), result)
+			})
+		},
+	}
+	test := func(t testing.TB) { simtest.Sweep(t, addsRetriesAgain) }
+	log, _ := (&spy{TB: t}).run(test)
+	replay := regexp.MustCompile(`SIMRUN_SCENARIO=(\S+)`).FindStringSubmatch(log)
+	require.NotNil(t, replay, log)
+	t.Setenv("SIMRUN_SCENARIO", replay[1])
+	log, failed := (&spy{TB: t}).run(test)
+	assert.True(t, failed)
+	assert.NotContains(t, log, "noise seeds")
 }

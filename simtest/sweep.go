@@ -3,6 +3,7 @@ package simtest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -30,7 +31,9 @@ func mustPass(t testing.TB, h *harness.Harness, file *scenarios.File) *search.Su
 		defer cancel()
 	}
 	var first, failed *search.Trial
+	doubts := report.NewDoubts(file.Protocol, file.Scenario)
 	plan.Each = func(o *search.Trial) {
+		doubts.Add(o.Result)
 		if first = cmp.Or(first, o); h.Fails(o.Result) && (failed == nil || o.Result.Failure != nil) {
 			failed = o
 		}
@@ -46,8 +49,11 @@ func mustPass(t testing.TB, h *harness.Harness, file *scenarios.File) *search.Su
 		h.Trace(first.Scenario)
 	}
 	t.Logf("%s: %s passed, from seed %d", file.Protocol.Name, report.Count(summary.Runs-summary.Inconclusive, "run"), plan.Seeds.First)
-	for _, warning := range report.IdleMonitors(file.Protocol, file.Scenario, summary) {
-		t.Log("warning: " + warning)
+	if summary.Inconclusive > 0 {
+		h.Warn(report.Count(summary.Inconclusive, "run") + " ended inconclusive, which this test allows")
+	}
+	for _, warning := range doubts.Warnings(summary) {
+		h.Warn(warning)
 	}
 	return summary
 }
@@ -62,6 +68,9 @@ func timeLeft(t testing.TB) (time.Duration, bool) {
 
 func planOf(s settings) (plan search.Plan, err error) {
 	count := s.Seeds
+	if count == 0 {
+		return plan, errors.New("simtest.Seeds needs a count from 1 up")
+	}
 	if testing.Short() {
 		count = max(count/10, 1)
 	}
@@ -75,25 +84,34 @@ func planOf(s settings) (plan search.Plan, err error) {
 		}
 	}
 	plan.Seeds = search.Seeds{First: 1, Last: count}
-	if text := os.Getenv(harness.EnvSeeds); text != "" {
-		if plan.Seeds, err = search.ParseSeeds(text, count); err != nil {
+	many := os.Getenv(harness.EnvSeeds)
+	if many != "" {
+		if plan.Seeds, err = search.ParseSeeds(many, count); err != nil {
 			return plan, fmt.Errorf("%s: %w", harness.EnvSeeds, err)
 		}
 	}
-	text := os.Getenv(harness.EnvSeed)
-	if text == "" {
-		return plan, nil
-	}
-	if !strings.EqualFold(text, "random") && !strings.Contains(text, "..") {
-		if _, err := search.ParseSeed(text); err != nil {
+	if text := os.Getenv(harness.EnvSeed); text != "" {
+		if plan.Seeds, err = moveSeeds(text, plan.Seeds.Count(), many != ""); err != nil {
 			return plan, fmt.Errorf("%s: %w", harness.EnvSeed, err)
 		}
-		text += ".." + text
-	}
-	if plan.Seeds, err = search.ParseSeeds(text, plan.Seeds.Count()); err != nil {
-		return plan, fmt.Errorf("%s: %w", harness.EnvSeed, err)
 	}
 	return plan, nil
+}
+
+// moveSeeds reads SIMRUN_SEED. One seed stands alone, unless the environment gave a count too.
+func moveSeeds(text string, count uint64, counted bool) (search.Seeds, error) {
+	isRange := strings.Contains(text, "..")
+	if isRange && counted {
+		return search.Seeds{}, fmt.Errorf("this range and %s both say how many seeds; keep one", harness.EnvSeeds)
+	}
+	if isRange || strings.EqualFold(text, "random") {
+		return search.ParseSeeds(text, count)
+	}
+	if !counted {
+		count = 1
+	}
+	first, err := search.ParseSeed(text)
+	return search.Seeds{First: first, Last: min(first+count-1, sim.MaxSeed)}, err
 }
 
 // tell shrinks and saves a failure, and returns its story with the ways back to it.

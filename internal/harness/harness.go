@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"testing"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -52,6 +53,9 @@ type Harness struct {
 
 // New returns the harness of a test.
 func New(t T, p *sim.Protocol, settings Settings) *Harness {
+	if t.Helper(); p == nil {
+		t.Fatalf("the protocol is nil")
+	}
 	h := &Harness{T: t, Settings: settings}
 	h.AllowInconclusive = h.AllowInconclusive || IsOn(EnvInconclusive)
 	h.Searcher = search.Searcher{Protocol: p, Stuck: func(s *sim.Scenario, message string) {
@@ -112,6 +116,14 @@ func (h *Harness) Must(err error) {
 	h.T.Helper()
 	if err != nil {
 		h.T.Fatalf("%s", report.Printable(err.Error()))
+	}
+}
+
+// Warn tells of something that does not fail the test. The log of a test that passes is shown only under -v.
+func (h *Harness) Warn(text string) {
+	h.T.Helper()
+	if h.T.Logf("warning: %s", text); !testing.Verbose() {
+		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", h.T.Name(), report.Printable(text))
 	}
 }
 

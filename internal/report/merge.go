@@ -45,9 +45,14 @@ func Merge(shards []Shard) (*Sweep, error) {
 	whole := first.Sweep
 	whole.Seeds.Shard, whole.Seeds.Shards = 0, 1
 	for _, shard := range shards[1:] {
+		// A doubt stands if every shard that ran a seed has it.
+		if whole.Runs == 0 {
+			whole.Warnings = shard.Sweep.Warnings
+		} else if shard.Sweep.Runs > 0 {
+			whole.Warnings = slices.DeleteFunc(whole.Warnings, func(w string) bool { return !slices.Contains(shard.Sweep.Warnings, w) })
+		}
 		whole.Merge(&shard.Sweep.Summary)
 		whole.Complete = whole.Complete && shard.Sweep.Complete
-		whole.Warnings = slices.DeleteFunc(whole.Warnings, func(w string) bool { return !slices.Contains(shard.Sweep.Warnings, w) })
 	}
 	return &whole, nil
 }

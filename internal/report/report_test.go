@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,9 +13,11 @@ import (
 	"github.com/simrun/simrun/internal/prototest"
 	"github.com/simrun/simrun/internal/report"
 	"github.com/simrun/simrun/internal/toy"
+	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/scenarios"
 	"github.com/simrun/simrun/search"
 	"github.com/simrun/simrun/sim"
+	"github.com/simrun/simrun/workload/kv"
 )
 
 func ExampleTimeline() {
@@ -73,5 +76,16 @@ func TestAMonitorThatGotNoFactIsWarnedOf(t *testing.T) {
 		{Property: "starved", Start: func(w *sim.Watch) { never.Watch(w, func(sim.NodeID, int) {}) }},
 	}
 	assert.Equal(t, []string{"the starved monitor needs Never, which no run reported; it may have checked nothing"},
-		report.IdleMonitors(p, search.AllChaos(p), prototest.Clean(t, p, "chaos: all", 20)))
+		report.NewDoubts(p, search.AllChaos(p)).Warnings(prototest.Clean(t, p, "chaos: all", 20)))
+}
+
+func TestAScenarioThatAFileWouldChangeIsNotSaved(t *testing.T) {
+	p := toy.Register(nil)
+	s := sim.NewScenario(p)
+	s.Steps = []sim.Step{{Do: sim.Call{Client: net.Client(1), Op: kv.Put{Key: "x", Value: int64(1)}}}}
+	path := filepath.Join(t.TempDir(), "s.yaml")
+	require.ErrorContains(t, report.SaveScenario(path, p, s), "a file would change the operation put x=1")
+	assert.NoFileExists(t, path)
+	s.Steps[0].Do = sim.Call{Client: net.Client(1), Op: kv.Put{Key: "x", Value: 1.0}}
+	assert.NoError(t, report.SaveScenario(path, p, s))
 }

@@ -42,7 +42,11 @@ func (s *Sweep) Text() string {
 	if !s.Passed() {
 		verdict = fmt.Sprintf("%s failed, %s inconclusive", Number(s.Failed), Number(s.Inconclusive))
 	}
-	fmt.Fprintf(&text, "%s: %s, %s\n", s.Target, Count(s.Runs, "run"), verdict)
+	runs := Count(s.Runs, "run")
+	if !s.Complete && s.Seeds.Last < sim.MaxSeed {
+		runs += " of the " + Number(s.Seeds.Count()) + " asked for"
+	}
+	fmt.Fprintf(&text, "%s: %s, %s\n", s.Target, runs, verdict)
 	if s.Failed > 1 {
 		text.WriteString(row("failures", s.failuresByProperty()))
 	}
@@ -75,35 +79,4 @@ func percentage(part, whole int) string {
 		return fmt.Sprintf("%d%%", share)
 	}
 	return "in " + Count(part, "run")
-}
-
-// runsToWarn is how long a sweep must be before a fact that it never reached is worth a warning.
-const runsToWarn = 20
-
-// IdleMonitors warns of each monitor that watches a fact which no run of a sweep reported: what
-// it passes, it may not have checked. A template that fixes options or has no chaos may well rule
-// a fact out, so then only facts that the protocol does not even declare are warned of.
-func IdleMonitors(p *sim.Protocol, template *sim.Scenario, summary *search.Summary) []string {
-	warnings := []string{}
-	example, err := search.Generate(p, template, 1)
-	if err != nil || summary.Failed > 0 || summary.Runs < runsToWarn {
-		return warnings
-	}
-	config, err := sim.Configure(p, example)
-	if err != nil {
-		return warnings
-	}
-	narrowed := template.Chaos == nil || len(template.Options) > 0
-	excused := func(fact string) bool {
-		runs, declared := summary.Facts[fact]
-		return runs > 0 || declared && narrowed
-	}
-	for _, monitor := range p.Monitors {
-		missing := slices.DeleteFunc(monitor.Needs(config), excused)
-		if slices.Sort(missing); len(missing) > 0 && monitor.Property != "" {
-			warnings = append(warnings, fmt.Sprintf("the %s monitor needs %s, which no run reported; it may have checked nothing",
-				monitor.Property, strings.Join(slices.Compact(missing), " and ")))
-		}
-	}
-	return warnings
 }

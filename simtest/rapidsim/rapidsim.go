@@ -95,7 +95,12 @@ func Property(p *sim.Protocol, template *sim.Scenario, options ...simtest.Option
 // flags say how often; of the options, all but Seeds and For apply.
 func Check(t *testing.T, p *sim.Protocol, options ...simtest.Option) {
 	t.Helper()
-	simtest.Replay(t, p, options...)
+	h := harness.New(t, p, harness.With(harness.Settings{}, options))
+	if _, asked := h.Chosen(); asked {
+		simtest.Replay(t, p, options...)
+	} else {
+		h.ReplayKept()
+	}
 	rapid.Check(t, Property(p, simtest.Template(t, p, options...), options...))
 }
 
