@@ -98,7 +98,7 @@ func (a *app) contender(word string, c compare.Comparison, f *compareFlags) (*ta
 		return a.open(f.scenario, &flags)
 	}
 	return a.openWith(&flags, func(reader scenarios.Reader) (*scenarios.File, error) {
-		return reader.Parse(word+" under the built-in scenario", []byte(c.Scenario))
+		return reader.Parse("the comparison's scenario for "+word, []byte(c.Scenario))
 	})
 }
 

@@ -139,6 +139,9 @@ func (c *client) wake(e *event) {
 		if !c.refused {
 			c.retries--
 		}
+		if c.job.origin == probing {
+			r.excuseFromProbes(c)
+		}
 		c.hops = 0
 		c.sendTo(c.choose(true))
 	}
@@ -233,10 +236,6 @@ func (c *client) receive(from NodeID, msg Message) {
 
 func (c *client) follow(from, hint NodeID) {
 	r := c.run
-	// Held to a model that it never promised, a protocol owes no answer from this very node.
-	if c.job.origin == probing && r.config.Consistency() != r.config.Promise() {
-		c.job.via = 0
-	}
 	if hint > 0 && int(hint) <= len(r.nodes) && hint != from && c.hops < mostHops && c.job.via == 0 {
 		c.hops++
 		c.sendTo(hint)

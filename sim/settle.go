@@ -48,7 +48,7 @@ func (r *run) settle() {
 	}
 	r.deadline = calm + r.scenario.Settle
 	*r.schedule(r.deadline) = event{kind: deadlineEvent}
-	r.probes = probes{client: c, left: probesOf(r.config.Protocol.Workload, c.look())}
+	r.probes = probes{client: c, left: slices.Clone(probesOf(r.config.Protocol.Workload, c.look()))}
 	r.continueProbes()
 }
 
@@ -107,6 +107,20 @@ func (r *run) probeAfter(wait time.Duration) {
 	c, next := r.probes.client, r.probes.left[0]
 	c.waiting.push(job{op: next.Op, origin: probing, via: next.Via, quiet: next.Final, untilAnswered: true})
 	c.wakeAt(r.now + wait)
+}
+
+// excuseFromProbes has others answer for a node that did not, if the run is held to a model that the
+// protocol never promised: the node may have left the cluster, as the protocol allows.
+func (r *run) excuseFromProbes(c *client) {
+	if c.job.via == 0 || r.config.Consistency() == r.config.Promise() {
+		return
+	}
+	for i, probe := range r.probes.left {
+		if probe.Via == c.job.via {
+			r.probes.left[i].Via = 0
+		}
+	}
+	c.job.via = 0
 }
 
 // probed goes on after a probe's answer. An abort is no proof of life, so that probe is made again.

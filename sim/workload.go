@@ -106,7 +106,7 @@ func Op[T any](summary string, weight int, draw func(*Draw) T, traits ...Trait) 
 // Probe is an operation that must be answered while a run settles.
 type Probe struct {
 	Op  any
-	Via NodeID // if set, only this node is asked; if the scenario replaces the protocol's promise, until it refuses
+	Via NodeID // if set, only this node is asked; if the scenario replaces the protocol's promise, only at first
 	// Final makes it wait until no client has done anything for a quarter of the settling time,
 	// other than final probes, and marks it final in the history.
 	Final bool
