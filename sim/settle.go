@@ -129,6 +129,9 @@ func (r *run) probed(c *client, result history.Result) {
 		r.probeAfter(clock.Between(0, r.timeout).Draw(&c.routes))
 		return
 	}
+	if r.probes.left[0].Final { // there may be thousands, and a cluster that answers them is not stuck
+		r.deadline = max(r.deadline, r.now+r.scenario.Settle/2)
+	}
 	r.probes.left = r.probes.left[1:]
 	r.continueProbes()
 }

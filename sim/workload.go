@@ -108,7 +108,8 @@ type Probe struct {
 	Op  any
 	Via NodeID // if set, only this node is asked; if the scenario replaces the protocol's promise, only at first
 	// Final makes it wait until no client has done anything for a quarter of the settling time,
-	// other than final probes, and marks it final in the history.
+	// other than final probes, and marks it final in the history. Its answer leaves at least half
+	// the settling time for what follows.
 	Final bool
 }
 

@@ -63,7 +63,7 @@ func endingsOf(accesses []access) []ending {
 
 func (e *ending) judge() check.Finding {
 	if e.finals == nil {
-		return inconclusive("%s was written but has no final read; read each key at each node (a run does, if settle leaves time for it)", e.key)
+		return inconclusive("%s was written but has no final read; read each key at each node", e.key)
 	}
 	first, end := e.finals[0], 0
 	for _, read := range e.finals {

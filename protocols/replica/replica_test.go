@@ -3,11 +3,11 @@ package replica_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/simrun/simrun/check"
 	"github.com/simrun/simrun/internal/prototest"
 	"github.com/simrun/simrun/protocols/replica"
 	"github.com/simrun/simrun/search"
@@ -145,19 +145,16 @@ steps: [{at: 0s, crash: n3}]`)
 	assert.Greater(t, result.Facts["Repaired"], 4)
 }
 
-func TestFinalReadsCoverEveryKeyAndNodeOrTheVerdictSaysSo(t *testing.T) {
-	result := prototest.Run(t, replica.Protocol, "duration: 2s\nworkload: {keys: 40}")
+func TestFinalReadsCoverEveryKeyAndNodeHoweverLongThatTakes(t *testing.T) {
+	result := prototest.Run(t, replica.Protocol, "duration: 4s\nsettle: 2s\nworkload: {keys: 200}")
 	finals := 0
 	for _, op := range result.History {
 		if op.Final {
 			finals++
 		}
 	}
-	assert.Equal(t, 40*3, finals)
-
-	result = prototest.Try(t, replica.Protocol, "duration: 2s\nsettle: 2s\nworkload: {keys: 200}")
-	assert.Equal(t, check.Inconclusive, result.Verdict)
-	assert.Contains(t, result.Reason, "has no final read")
+	assert.Equal(t, 200*3, finals)
+	assert.Greater(t, result.History[len(result.History)-1].End, result.SettledFrom+2*time.Second)
 }
 
 func TestEveryModeShowsItsStore(t *testing.T) {

@@ -1,14 +1,14 @@
 package kv
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simrun/simrun/check/weak"
-	"github.com/simrun/simrun/clock"
 	"github.com/simrun/simrun/sim"
 )
 
-// mostProbed keeps the final reads well within the time allowed for settling.
+// mostProbed keeps the reads that prove life well within the time allowed for settling.
 const mostProbed = 16
 
 // probes reads before it writes, since the write would hide a lost update or a divergence. Any
@@ -25,19 +25,14 @@ func probes(d *sim.Draw) []sim.Probe {
 	return append(list, sim.Probe{Op: Put{KeyOf(list[0].Op), d.Unique()}})
 }
 
-// finalReads asks every node that is up for every key, or for as many as there is time for. The
-// check is inconclusive if a key is left out.
+// finalReads asks every node that is up for every key.
 func finalReads(d *sim.Draw) []sim.Probe {
-	s := d.Config.Scenario
 	nodes := slices.DeleteFunc(slices.Clone(d.Config.Servers), func(id sim.NodeID) bool { return slices.Contains(d.Down, id) })
 	if len(nodes) == 0 {
 		nodes = d.Config.Servers // nobody will answer, which is for the liveness check to say
 	}
-	eachRead := max(4*(s.Network.Delay.Max+s.Disk.Sync.Max), clock.Tick)
-	affordable := int(s.Settle/2/eachRead) / len(nodes)
-
 	var list []sim.Probe
-	for _, key := range usedKeys(d, max(affordable, mostProbed)) {
+	for _, key := range usedKeys(d, math.MaxInt) {
 		for _, node := range nodes {
 			list = append(list, sim.Probe{Op: Get{key}, Via: node, Final: true})
 		}
