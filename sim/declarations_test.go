@@ -12,6 +12,7 @@ import (
 	"github.com/simrun/simrun/history"
 	"github.com/simrun/simrun/internal/prototest"
 	"github.com/simrun/simrun/internal/toy"
+	"github.com/simrun/simrun/net"
 	"github.com/simrun/simrun/sim"
 	"github.com/simrun/simrun/workload/kv"
 )
@@ -75,5 +76,19 @@ func TestWhatFaultsKeepIsBounded(t *testing.T) {
 		result := prototest.Try(t, register, "duration: 1000h\nworkload: {clients: 0}\nsteps: [{at: 0s, "+fault+"}]")
 		assert.Equal(t, check.Inconclusive, result.Verdict)
 		assert.Contains(t, result.Reason, "limit of 1000000 messages and links")
+	}
+}
+
+func TestMisuseIsAPanicThatNamesTheMistake(t *testing.T) {
+	nameless := toy.Register(nil)
+	nameless.Monitors = []sim.Monitor{{Start: func(w *sim.Watch) { w.OnEnd(func() { w.Failf("broken") }) }}}
+	talksToClients := only(1, func(env *sim.Env) toy.Node {
+		env.Send(net.Client(1), toy.Beat{})
+		return nil
+	})
+	for want, p := range map[string]*sim.Protocol{"needs a Property; it says: broken": nameless, "n1 sent Beat to the client c1": talksToClients} {
+		_, result := watch(t, p, still)
+		assert.Equal(t, sim.Panic, result.Violation.Property)
+		assert.Contains(t, result.Violation.Message, want)
 	}
 }
