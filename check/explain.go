@@ -102,9 +102,12 @@ func (s *search[S]) word(proof Proof) Finding {
 // typeHint names what no sentence would show: that int64(1) and float64(1) are not 1.
 func (s *search[S]) typeHint(proof Proof) string {
 	got, state := proof.Culprit.Result.Value, s.model.Initial
+	if !isNumber(got) {
+		return ""
+	}
 	for _, op := range proof.All {
 		_, result := s.model.Apply(state, proof.Culprit.Input)
-		if want := result.Value; isNumber(want) && isNumber(got) && reflect.TypeOf(want) != reflect.TypeOf(got) && fmt.Sprint(want) == fmt.Sprint(got) {
+		if want := result.Value; isNumber(want) && reflect.TypeOf(want) != reflect.TypeOf(got) && fmt.Sprint(want) == fmt.Sprint(got) {
 			return fmt.Sprintf("; the answer has the type %T, and the model's has %T", got, want)
 		}
 		state, _ = s.model.Apply(state, op.Input)

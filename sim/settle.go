@@ -48,7 +48,7 @@ func (r *run) settle() {
 	}
 	r.deadline = calm + r.scenario.Settle
 	*r.schedule(r.deadline) = event{kind: deadlineEvent}
-	r.probes = probes{client: c, left: slices.Clone(probesOf(r.config.Protocol.Workload, c.look()))}
+	r.probes = probes{client: c, left: probesOf(r.config.Protocol.Workload, c.look())}
 	r.continueProbes()
 }
 
@@ -115,6 +115,7 @@ func (r *run) excuseFromProbes(c *client) {
 	if c.job.via == 0 || r.config.Consistency() == r.config.Promise() {
 		return
 	}
+	r.probes.left = slices.Clone(r.probes.left) // the workload may share its list between runs
 	for i, probe := range r.probes.left {
 		if probe.Via == c.job.via {
 			r.probes.left[i].Via = 0

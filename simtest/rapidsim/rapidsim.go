@@ -5,6 +5,7 @@
 package rapidsim
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -95,11 +96,10 @@ func Property(p *sim.Protocol, template *sim.Scenario, options ...simtest.Option
 // flags say how often; of the options, all but Seeds and For apply.
 func Check(t *testing.T, p *sim.Protocol, options ...simtest.Option) {
 	t.Helper()
-	h := harness.New(t, p, harness.With(harness.Settings{}, options))
-	if _, asked := h.Chosen(); asked {
+	if os.Getenv(harness.EnvScenario) != "" {
 		simtest.Replay(t, p, options...)
-	} else {
-		h.ReplayKept()
+	} else { // unlike Replay, this needs no kept scenario
+		harness.New(t, p, harness.With(harness.Settings{}, options)).ReplayKept()
 	}
 	rapid.Check(t, Property(p, simtest.Template(t, p, options...), options...))
 }
